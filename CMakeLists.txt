@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.25)
+project(brisant VERSION 1.0.0 LANGUAGES C CXX)
+
+include(CheckLanguage)
+include(GNUInstallDirs)
+
+option(BRISANT_CUDA "Build the CUDA back end if nvcc is found" ON)
+option(BRISANT_MINIAPP "Build the program, not only the runtime" ${PROJECT_IS_TOP_LEVEL})
+option(BRISANT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+set(BRISANT_HAS_CUDA OFF)
+if(BRISANT_CUDA)
+  check_language(CUDA)
+  if(CMAKE_CUDA_COMPILER)
+    if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+      set(CMAKE_CUDA_ARCHITECTURES 80-real 90 CACHE STRING "GPU architectures")
+    endif()
+    enable_language(CUDA)
+    set(BRISANT_HAS_CUDA ON)
+  endif()
+endif()
+message(STATUS "Brisant's CUDA back end: ${BRISANT_HAS_CUDA}")
+
+# For the project's own code. The same bits need every multiply-add to be fused only where it says so.
+add_library(brisant_options INTERFACE)
+target_compile_options(brisant_options INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-fast-math;-fno-math-errno;-Wall;-Wextra;-Wshadow>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:-fmad=false;-lineinfo;-Werror=cross-execution-space-call>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-ffp-contract=off,-fno-fast-math,-fno-math-errno,-Wall,-Wextra>")
+
+add_subdirectory(runtime)
+if(BRISANT_MINIAPP)
+  add_subdirectory(miniapp)
+endif()
+if(BRISANT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

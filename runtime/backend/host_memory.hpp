@@ -1,0 +1,16 @@
+// Ordinary host memory, which both back ends need.
+#pragma once
+
+#include <cstddef>
+
+namespace brisant::runtime {
+
+std::size_t pageSize();
+
+/// Page-aligned, or null. Release it with std::free.
+void* allocatePages(std::size_t bytes);
+
+/// What the node can give without swapping: free memory and the cache that can be dropped.
+std::size_t availableHostBytes();
+
+}  // namespace brisant::runtime

@@ -1,0 +1,71 @@
+// Joining the ranks' results. Each call is collective, blocks, and is exactly one MPI_Allreduce.
+#pragma once
+
+#include <brisant/comm/communicator.hpp>
+#include <brisant/core/trace.hpp>
+#include <brisant/reduce/reduce_loops.hpp>
+#include <cstring>
+#include <type_traits>
+
+namespace brisant::runtime {
+namespace detail {
+
+/// The MPI type and operation that apply the runtime's own operators, so that NaN, signed zeros and
+/// ties behave between ranks as they do within one. They are made once and live until MPI ends.
+template <class... Ops>
+struct MpiOperation {
+  using Values = Tuple<typename Ops::Value...>;
+
+  MpiOperation() {
+    MPI_Type_contiguous(sizeof(Values), MPI_BYTE, &type);
+    MPI_Type_commit(&type);
+    MPI_Op_create(&combine, 1, &operation);
+  }
+
+  // NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the signature
+  static void combine(void* parts, void* totals, int* count, MPI_Datatype* /*type*/) {
+    for (std::size_t item = 0; item < static_cast<std::size_t>(*count); ++item) {
+      Values part;  // MPI's buffers need not be aligned
+      Values total;
+      std::byte* const destination = static_cast<std::byte*>(totals) + item * sizeof(Values);
+      std::memcpy(&part, static_cast<std::byte*>(parts) + item * sizeof(Values), sizeof(Values));
+      std::memcpy(&total, destination, sizeof(Values));
+      combineInto<Ops...>(total, part, std::index_sequence_for<Ops...>{});
+      std::memcpy(destination, &total, sizeof(Values));
+    }
+  }
+
+  MPI_Datatype type = MPI_DATATYPE_NULL;
+  MPI_Op operation = MPI_OP_NULL;
+};
+
+}  // namespace detail
+
+template <class... Ops>
+Tuple<typename Ops::Value...> allReduce(const Communicator& ranks, Tuple<typename Ops::Value...> values) {
+  if (ranks.size() == 1) return values;
+  const TraceRange trace("MPI_Allreduce");
+  if constexpr ((std::is_same_v<Ops, ExactSum> && ...)) {
+    // Once carried, the digits add as plain integers: an operation that networks can offload.
+    detail::combineInto<Ops...>(values, Tuple<Ops...>{}, std::index_sequence_for<Ops...>{});
+    MPI_Allreduce(MPI_IN_PLACE, &values, sizeof...(Ops) * ExactSum::kWords, MPI_INT64_T, MPI_SUM,
+                  ranks.handle());
+  } else {
+    static const detail::MpiOperation<Ops...> mpi;
+    MPI_Allreduce(MPI_IN_PLACE, &values, 1, mpi.type, mpi.operation, ranks.handle());
+  }
+  return values;
+}
+
+template <class Op>
+typename Op::Value allReduce(const Communicator& ranks, const typename Op::Value& value) {
+  return allReduce<Op>(ranks, Tuple<typename Op::Value>(value)).template get<0>();
+}
+
+/// Waits for the reduction's latest launch, then joins it.
+template <class... Ops>
+Tuple<typename Ops::Value...> allReduce(const Communicator& ranks, const Reduction<Ops...>& reduction) {
+  return allReduce<Ops...>(ranks, reduction.values());
+}
+
+}  // namespace brisant::runtime

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <string>
+#include <vector>
+
+namespace brisant::runtime {
+
+/// Initialises MPI for its lifetime, unless the program has done so itself.
+class MpiSession {
+ public:
+  /// `thread_level` is what to ask for; MPI may give less.
+  explicit MpiSession(int thread_level = MPI_THREAD_FUNNELED);
+  ~MpiSession();
+  MpiSession(const MpiSession&) = delete;
+  MpiSession& operator=(const MpiSession&) = delete;
+
+ private:
+  bool owns_ = false;
+};
+
+/// Whether the MPI library that was loaded takes pointers to device memory. Needs MPI initialised.
+bool mpiTakesDeviceBuffers();
+bool mpiAllowsThreads();
+std::string mpiVersion();
+
+/// A group of ranks. Move-only. Every function that returns data of other ranks is collective.
+class Communicator {
+ public:
+  /// Borrows a handle, which the caller keeps alive.
+  explicit Communicator(MPI_Comm handle = MPI_COMM_WORLD) : Communicator(handle, false) {}
+  static Communicator self() { return Communicator(MPI_COMM_SELF); }
+
+  Communicator(Communicator&& other) noexcept;
+  Communicator& operator=(Communicator&&) = delete;
+  ~Communicator();
+
+  MPI_Comm handle() const { return handle_; }
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+  bool isRoot() const { return rank_ == 0; }
+
+  /// The same ranks, with messages that cannot meet this one's.
+  Communicator duplicate() const;
+  /// The ranks that share this rank's node.
+  Communicator node() const;
+
+  void barrier() const;
+  /// The text that `root` passed.
+  std::string broadcast(std::string text, int root = 0) const;
+  /// Every rank's text, in rank order.
+  std::vector<std::string> allGather(const std::string& text) const;
+
+ private:
+  Communicator(MPI_Comm handle, bool owns);
+
+  MPI_Comm handle_;
+  bool owns_;
+  int rank_ = 0;
+  int size_ = 1;
+};
+
+}  // namespace brisant::runtime

@@ -1,0 +1,53 @@
+// The few atomic operations that kernels need, on both back ends.
+#pragma once
+
+#include <brisant/core/portability.hpp>
+#include <cstdint>
+
+namespace brisant::runtime {
+
+/// Adds to a word of global memory that any thread of the grid may add to.
+BRISANT_INLINE void gridAtomicAdd(std::int64_t& word, std::int64_t value) {
+#ifdef __CUDA_ARCH__
+  atomicAdd(reinterpret_cast<unsigned long long*>(&word), static_cast<unsigned long long>(value));
+#else
+  __atomic_fetch_add(&word, value, __ATOMIC_RELAXED);
+#endif
+}
+
+/// Adds to a word that only this work group touches. A host group is one thread, so it needs no lock.
+BRISANT_INLINE void groupAtomicAdd(std::int64_t& word, std::int64_t value) {
+#ifdef __CUDA_ARCH__
+  gridAtomicAdd(word, value);
+#else
+  word += value;
+#endif
+}
+
+/// Counts one arrival and returns how many came before it.
+BRISANT_INLINE unsigned gridArrive(unsigned& counter) {
+#ifdef __CUDA_ARCH__
+  return atomicAdd(&counter, 1U);
+#else
+  return __atomic_fetch_add(&counter, 1U, __ATOMIC_ACQ_REL);
+#endif
+}
+
+/// Orders this thread's memory accesses as other work groups see them.
+BRISANT_INLINE void gridFence() {
+#ifdef __CUDA_ARCH__
+  __threadfence();
+#endif  // on the host, gridArrive orders them
+}
+
+/// Writes a word of pinned memory so that a host thread that sees it also sees all earlier writes.
+BRISANT_INLINE void publishToHost(std::uint64_t& word, std::uint64_t value) {
+#ifdef __CUDA_ARCH__
+  __threadfence_system();
+  *static_cast<volatile std::uint64_t*>(&word) = value;
+#else
+  __atomic_store_n(&word, value, __ATOMIC_RELEASE);
+#endif
+}
+
+}  // namespace brisant::runtime

@@ -1,0 +1,101 @@
+// Starting kernels. A kernel is a functor, or a lambda marked BRISANT_HOST_DEVICE, that captures
+// views by value. Compiled by nvcc it runs on either back end; by a host compiler, on the CPU alone.
+#pragma once
+
+#include <algorithm>
+#include <brisant/launch/range.hpp>
+#include <brisant/launch/run_command.hpp>
+#include <brisant/launch/work_group.hpp>
+
+namespace brisant::runtime {
+
+/// What the compiler may assume of a kernel: its largest group, and how many such groups should fit
+/// on a multiprocessor at once. Together they set its register budget.
+template <int MaxThreads, int MinResident = 1>
+struct LaunchBounds {
+  static constexpr int kMaxThreads = MaxThreads;
+  static constexpr int kMinResident = MinResident;
+};
+
+namespace detail {
+
+inline constexpr int kLoopThreads = 256;
+
+#ifdef __CUDACC__
+template <class Bounds, class Kernel>
+__global__ __launch_bounds__(Bounds::kMaxThreads,
+                             Bounds::kMinResident) void runKernel(const __grid_constant__ Kernel kernel) {
+  kernel(WorkGroup({blockIdx.x, gridDim.x, static_cast<int>(threadIdx.x), static_cast<int>(blockDim.x)}));
+}
+#endif
+
+template <class Range, class Body>
+struct LoopKernel {
+  Range range;
+  Body body;
+
+  BRISANT_INLINE void operator()(const WorkGroup& group) const {
+    for (std::int64_t at = group.globalThread(); at < sizeOf(range); at += group.count() * group.size()) {
+      visitOne(range, at, body);
+    }
+  }
+};
+
+}  // namespace detail
+
+inline namespace BRISANT_COMPILER_NAMESPACE {
+
+/// Calls kernel(WorkGroup) on every thread of a grid, in queue order. On the CPU the threads are
+/// fibres: right for testing a GPU kernel, far too slow for production.
+template <class Bounds = LaunchBounds<1024>, class Kernel>
+void launch(const RunCommand& command, Grid grid, Kernel kernel) {
+  command.checkGrid(grid, Bounds::kMaxThreads);
+  if (grid.groups == 0) return;
+  const TraceRange trace(command.name());
+  const RunQueue& queue = command.queue();
+#ifdef __CUDACC__
+  if (queue.backend() == Backend::Cuda) {
+    queue.stream()->launchKernel(reinterpret_cast<const void*>(&detail::runKernel<Bounds, Kernel>), &kernel,
+                                 grid, command.localBytes());
+    return;
+  }
+#endif
+  queue.stream()->launchTask(
+      [threads = queue.runner().threads(), grid, bytes = command.localBytes(), kernel] {
+        detail::runHostGroups(threads, grid, bytes,
+                              [&](const detail::ThreadPosition& position) { kernel(WorkGroup(position)); });
+      });
+}
+
+/// How many groups of Bounds::kMaxThreads threads of this kernel the device runs at once.
+template <class Bounds, class Kernel>
+int residentGroups(const RunCommand& command) {
+#ifdef __CUDACC__
+  return command.queue().runner().driver().residentGroups(
+      reinterpret_cast<const void*>(&detail::runKernel<Bounds, Kernel>), Bounds::kMaxThreads,
+      command.localBytes());
+#else
+  return command.queue().runner().device().multiprocessors;
+#endif
+}
+
+/// Calls body(index) for a count, or body(i, j, k) for a Range3, in queue order and in parallel.
+template <class Range, class Body>
+void forEach(const RunCommand& command, Range range, Body body) {
+  const std::int64_t size = detail::sizeOf(range);
+  if (size <= 0) return;
+  if (command.queue().backend() == Backend::Cuda) {
+    const std::int64_t groups =
+        std::min<std::int64_t>(divideUp<std::int64_t>(size, detail::kLoopThreads), 1 << 20);
+    launch<LaunchBounds<detail::kLoopThreads>>(command, {groups, detail::kLoopThreads},
+                                               detail::LoopKernel<Range, Body>{range, body});
+    return;
+  }
+  const detail::HostChunks chunks(size, command.queue().runner().threads());
+  command.runOnHost(chunks.count, [=](std::int64_t chunk, int) {
+    detail::visitRun(range, chunks.begin(chunk), chunks.begin(chunk + 1), body);
+  });
+}
+
+}  // namespace BRISANT_COMPILER_NAMESPACE
+}  // namespace brisant::runtime

@@ -1,0 +1,66 @@
+// The index spaces of loops: a count, or a box.
+#pragma once
+
+#include <algorithm>
+#include <brisant/core/portability.hpp>
+#include <cstdint>
+
+namespace brisant::runtime {
+
+/// The indices (i, j, k) of a box at the origin; i runs fastest.
+struct Range3 {
+  int nx = 1;
+  int ny = 1;
+  int nz = 1;
+};
+
+namespace detail {
+
+BRISANT_INLINE std::int64_t sizeOf(std::int64_t count) { return count; }
+BRISANT_INLINE std::int64_t sizeOf(Range3 range) { return std::int64_t{range.nx} * range.ny * range.nz; }
+
+/// Calls the body for the one index at a flat position.
+template <class Body, class... Extra>
+BRISANT_INLINE void visitOne(std::int64_t /*count*/, std::int64_t at, const Body& body, Extra&... extra) {
+  body(at, extra...);
+}
+template <class Body, class... Extra>
+BRISANT_INLINE void visitOne(Range3 range, std::int64_t at, const Body& body, Extra&... extra) {
+  const std::int64_t row = at / range.nx;
+  body(static_cast<int>(at % range.nx), static_cast<int>(row % range.ny), static_cast<int>(row / range.ny),
+       extra...);
+}
+
+/// Calls the body for the flat positions [first, end), with an inner loop that a compiler can see through.
+template <class Body, class... Extra>
+void visitRun(std::int64_t /*count*/, std::int64_t first, std::int64_t end, const Body& body,
+              Extra&... extra) {
+  for (std::int64_t at = first; at < end; ++at) body(at, extra...);
+}
+template <class Body, class... Extra>
+void visitRun(Range3 range, std::int64_t first, std::int64_t end, const Body& body, Extra&... extra) {
+  while (first < end) {
+    const std::int64_t row = first / range.nx;
+    const auto j = static_cast<int>(row % range.ny);
+    const auto k = static_cast<int>(row / range.ny);
+    const auto i_first = static_cast<int>(first % range.nx);
+    const auto i_end = static_cast<int>(std::min<std::int64_t>(range.nx, i_first + (end - first)));
+    for (int i = i_first; i < i_end; ++i) body(i, j, k, extra...);
+    first += i_end - i_first;
+  }
+}
+
+/// An even split of a loop among host threads. Short loops stay on one.
+struct HostChunks {
+  HostChunks(std::int64_t items, int threads)
+      : size(items), count(std::max(std::clamp<std::int64_t>(items / 4096, 1, threads), items >> 26)) {}
+  std::int64_t begin(std::int64_t chunk) const {
+    return size / count * chunk + std::min(chunk, size % count);
+  }
+
+  std::int64_t size;
+  std::int64_t count;
+};
+
+}  // namespace detail
+}  // namespace brisant::runtime

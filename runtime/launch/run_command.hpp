@@ -1,0 +1,39 @@
+#pragma once
+
+#include <brisant/core/trace.hpp>
+#include <brisant/launch/run_queue.hpp>
+#include <cstddef>
+#include <functional>
+#include <utility>
+
+namespace brisant::runtime {
+
+/// A kernel launch in the making: its queue, its name for profilers, and its local memory.
+/// Start it with `launch` or `forEach` (loops.hpp).
+class RunCommand {
+ public:
+  /// The queue and the name must outlive the command.
+  explicit RunCommand(const RunQueue& queue, const char* name = "kernel") : queue_(&queue), name_(name) {}
+
+  const RunQueue& queue() const { return *queue_; }
+  const char* name() const { return name_; }
+  std::size_t localBytes() const { return local_bytes_; }
+
+  /// Reserves local memory and returns its offset from the group's base. Used by LocalMemory.
+  /// Throws UsageError when the device cannot give a work group that much.
+  std::size_t reserveLocal(std::size_t count, std::size_t element_size, std::size_t alignment);
+
+  /// Throws UsageError unless the grid can be launched with at most `max_threads` a group.
+  void checkGrid(Grid grid, int max_threads) const;
+
+  /// Calls task(index, thread) for each index in [0, count) on the runner's host threads, in queue
+  /// order. For kernels written for the CPU alone; needs a CPU queue.
+  void runOnHost(std::int64_t count, std::function<void(std::int64_t, int)> task) const;
+
+ private:
+  const RunQueue* queue_;
+  const char* name_;
+  std::size_t local_bytes_ = 0;
+};
+
+}  // namespace brisant::runtime

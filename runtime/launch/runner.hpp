@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+#include <brisant/backend/driver.hpp>
+#include <brisant/memory/block_allocator.hpp>
+#include <brisant/memory/concrete_allocators.hpp>
+#include <brisant/memory/memory_pool.hpp>
+#include <brisant/memory/underlying_allocator.hpp>
+#include <memory>
+
+namespace brisant::runtime {
+
+struct RunnerOptions {
+  Backend backend = Backend::Cpu;
+  int device = 0;   ///< Which of the visible GPUs.
+  int threads = 0;  ///< Host threads for CPU kernels; 0 takes OpenMP's default.
+  PoolOptions pool{};
+  UnifiedGuard unified{};
+};
+
+/// One device and its memory. It must outlive every queue and buffer made from it.
+///
+/// Each resource has three layers: UnderlyingAllocator <- BlockAllocator <- MemoryPool.
+class Runner {
+ public:
+  /// Throws DeviceError when CUDA is asked for and no GPU can be used.
+  explicit Runner(const RunnerOptions& options = {});
+  explicit Runner(Backend backend) : Runner(RunnerOptions{.backend = backend}) {}
+
+  Backend backend() const { return backend_; }
+  const DeviceInfo& device() const { return driver_->device(); }
+  int threads() const { return threads_; }
+  Driver& driver() { return *driver_; }
+
+  BlockAllocator& blocks(MemoryResource resource) { return layers(resource).blocks; }
+  MemoryPool& pool(MemoryResource resource) { return layers(resource).pool; }
+  AllocatorStats stats(MemoryResource resource) const;
+  std::size_t freeBytes(MemoryResource resource) { return driver_->freeBytes(resource); }
+
+  /// Whether the host may read and write memory of this resource.
+  bool hostCanAccess(MemoryResource resource) const {
+    return backend_ == Backend::Cpu || resource != MemoryResource::Device;
+  }
+
+ private:
+  struct Layers {
+    Layers(IMemoryPoolAllocator& underlying, std::size_t block_size, Driver& driver, PoolOptions options)
+        : blocks(underlying, block_size), pool(blocks, driver, options) {}
+    BlockAllocator blocks;
+    MemoryPool pool;
+  };
+  Layers& layers(MemoryResource resource) { return *layers_[static_cast<std::size_t>(resource)]; }
+
+  Backend backend_;
+  int threads_;
+  std::unique_ptr<Driver> driver_;
+  UnderlyingAllocator<DeviceAllocator> device_;
+  UnderlyingAllocator<UnifiedAllocator> unified_;
+  UnderlyingAllocator<PinnedAllocator> pinned_;
+  UnderlyingAllocator<HostAllocator> host_;
+  std::array<std::unique_ptr<Layers>, kMemoryResources.size()> layers_;
+};
+
+}  // namespace brisant::runtime

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <brisant/core/portability.hpp>
+#include <brisant/launch/host_group.hpp>
+#include <cstdint>
+#include <type_traits>
+
+namespace brisant::runtime {
+
+inline constexpr int kWarpSize = detail::kWarpSize;
+
+/// A kernel thread's view of its work group (a CUDA block).
+class WorkGroup {
+ public:
+  BRISANT_INLINE explicit WorkGroup(const detail::ThreadPosition& position) : position_(position) {}
+
+  BRISANT_INLINE std::int64_t index() const { return position_.group; }
+  /// The number of groups in the grid.
+  BRISANT_INLINE std::int64_t count() const { return position_.groups; }
+  BRISANT_INLINE int thread() const { return position_.thread; }
+  BRISANT_INLINE int size() const { return position_.threads; }
+  BRISANT_INLINE int lane() const { return static_cast<int>(static_cast<unsigned>(thread()) % kWarpSize); }
+  BRISANT_INLINE int warp() const { return static_cast<int>(static_cast<unsigned>(thread()) / kWarpSize); }
+  BRISANT_INLINE std::int64_t globalThread() const { return index() * size() + thread(); }
+
+  /// Every thread of the group must reach it, also those past the end of the data.
+  BRISANT_INLINE void barrier() const {
+#ifdef __CUDA_ARCH__
+    __syncthreads();
+#else
+    detail::hostBarrier();
+#endif
+  }
+
+  /// The value of the lane `distance` below. The lowest lanes get their own back.
+  /// Every lane of the warp must take part.
+  template <class T>
+  BRISANT_INLINE T shuffleUp(const T& value, int distance) const {
+    return shuffle<-1>(value, distance);
+  }
+
+  /// The value of the lane `distance` above. Lanes that would read past lane 31 get their own back;
+  /// those that would read past the end of a partial warp get an undefined value.
+  template <class T>
+  BRISANT_INLINE T shuffleDown(const T& value, int distance) const {
+    return shuffle<+1>(value, distance);
+  }
+
+  /// Starts copying a value of 4, 8 or 16 bytes from global to local memory, through no register.
+  /// This thread may read it after awaitFetches(); others need a barrier after that too.
+  template <class T>
+  BRISANT_INLINE void fetch(T& local, const T& global) const {
+    static_assert(sizeof(T) == alignof(T) && (sizeof(T) == 4 || sizeof(T) == 8 || sizeof(T) == 16));
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    const auto address = static_cast<unsigned>(__cvta_generic_to_shared(&local));
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(address), "l"(&global), "n"(sizeof(T))
+                 : "memory");
+#else
+    local = global;
+#endif
+  }
+
+  BRISANT_INLINE void awaitFetches() const {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+  }
+
+ private:
+  template <int Direction, class T>
+  BRISANT_INLINE T shuffle(const T& value, int distance) const {
+    static_assert(std::is_trivially_copyable_v<T>);
+    T result = value;
+#ifdef __CUDA_ARCH__
+    constexpr int kWords = (sizeof(T) + 3) / 4;
+    unsigned words[kWords] = {};
+    memcpy(words, &value, sizeof value);
+    BRISANT_UNROLL
+    for (unsigned& word : words) {
+      word = Direction < 0 ? __shfl_up_sync(~0U, word, distance) : __shfl_down_sync(~0U, word, distance);
+    }
+    memcpy(&result, words, sizeof result);
+#else
+    detail::hostShuffle(&value, &result, sizeof value, lane() + Direction * distance);
+#endif
+    return result;
+  }
+
+  detail::ThreadPosition position_;
+};
+
+}  // namespace brisant::runtime

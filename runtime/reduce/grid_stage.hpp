@@ -1,0 +1,89 @@
+// One operator's path through the grid reduction. Every thread of a group calls each step.
+#pragma once
+
+#include <brisant/launch/atomics.hpp>
+#include <brisant/launch/local_memory.hpp>
+#include <brisant/reduce/partial.hpp>
+
+namespace brisant::runtime::detail {
+
+/// Each group leaves its value in a slot of its own, and the last group reduces the slots. The order
+/// is fixed by the grid, so a floating-point sum repeats from run to run.
+template <class Op>
+class GridStage {
+ public:
+  using Value = typename Op::Value;
+
+  static std::int64_t slotsFor(std::int64_t groups) { return groups; }
+  GridStage(RunCommand& command, Value* slots) : warps_(command), slots_(slots) {}
+
+  BRISANT_INLINE Partial<Op> begin(const WorkGroup& /*group*/) const { return {}; }
+
+  BRISANT_INLINE void publish(const WorkGroup& group, const Partial<Op>& partial) const {
+    const Value value = groupReduce<Op>(group, partial.value(), warps_.span());
+    if (group.thread() == 0) slots_[group.index()] = value;
+  }
+
+  BRISANT_INLINE void collect(const WorkGroup& group, Value& on_device, Value& on_host) const {
+    Partial<Op> partial;
+    for (std::int64_t slot = group.thread(); slot < group.count(); slot += group.size())
+      partial.add(slots_[slot]);
+    const Value value = groupReduce<Op>(group, partial.value(), warps_.span());
+    if (group.thread() == 0) on_device = on_host = value;
+  }
+
+ private:
+  LocalMemory<Value, kWarpSize> warps_;
+  Value* slots_;
+};
+
+/// Integer addition needs no order, so all groups add their digits to one slot, which starts at zero
+/// and is left at zero.
+template <>
+class GridStage<ExactSum> {
+ public:
+  static std::int64_t slotsFor(std::int64_t /*groups*/) { return 1; }
+  GridStage(RunCommand& command, ExactSum* slot) : words_(command), total_(slot) {}
+
+  BRISANT_INLINE Partial<ExactSum> begin(const WorkGroup& group) const {
+    for (int word = group.thread(); word < ExactSum::kWords; word += group.size()) words_.span()[word] = 0;
+    group.barrier();
+    return Partial<ExactSum>(words_.span().data());
+  }
+
+  BRISANT_INLINE void publish(const WorkGroup& group, Partial<ExactSum> partial) const {
+    const int lanes = lanesInWarp(group);
+    for (int distance = kWarpSize / 2; distance > 0; distance /= 2) {
+      const double high = group.shuffleDown(partial.high(), distance);
+      const double low = group.shuffleDown(partial.low(), distance);
+      if (group.lane() < distance && group.lane() + distance < lanes) partial.absorb(high, low);
+    }
+    if (group.lane() == 0) partial.flush();
+    group.barrier();
+    for (int word = group.thread(); word < ExactSum::kWords; word += group.size()) {
+      const std::int64_t value = carried(word);
+      if (value != 0) gridAtomicAdd(total_->words[word], value);
+    }
+  }
+
+  BRISANT_INLINE void collect(const WorkGroup& group, ExactSum& on_device, ExactSum& on_host) const {
+    for (int word = group.thread(); word < ExactSum::kWords; word += group.size()) {
+      on_device.words[word] = on_host.words[word] = total_->words[word];
+      total_->words[word] = 0;
+    }
+  }
+
+ private:
+  /// A word after one parallel round of carries: small enough for 2^30 groups to add up.
+  BRISANT_INLINE std::int64_t carried(int word) const {
+    const auto words = words_.span();
+    if (word >= ExactSum::kDigits) return words[word];
+    const std::int64_t kept = word + 1 < ExactSum::kDigits ? words[word] & 0xffffffff : words[word];
+    return word == 0 ? kept : kept + (words[word - 1] >> 32);
+  }
+
+  LocalMemory<std::int64_t, ExactSum::kWords> words_;
+  ExactSum* total_;
+};
+
+}  // namespace brisant::runtime::detail

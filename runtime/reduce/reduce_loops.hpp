@@ -1,0 +1,159 @@
+// Loops that reduce. Both return at once on a GPU; Reduction::values waits for the result.
+#pragma once
+
+#include <algorithm>
+#include <brisant/launch/host_threads.hpp>
+#include <brisant/launch/loops.hpp>
+#include <brisant/reduce/reduction.hpp>
+#include <vector>
+
+namespace brisant::runtime {
+namespace detail {
+
+using ReduceBounds = LaunchBounds<kLoopThreads>;
+
+/// A walk over a range. On the GPU a thread takes every `stride`th position; on the CPU, a run of them.
+template <class Range, class Body>
+struct BodyWalk {
+  static constexpr int kItemsPerThread = 1;
+  Range range;
+  Body body;
+
+  BRISANT_INLINE std::int64_t size() const { return sizeOf(range); }
+
+  template <class... Partials>
+  BRISANT_INLINE void strided(std::int64_t first, std::int64_t stride, Partials&... partials) const {
+    for (std::int64_t at = first; at < size(); at += stride) visitOne(range, at, body, partials...);
+  }
+  template <class... Partials>
+  void run(std::int64_t first, std::int64_t end, Partials&... partials) const {
+    visitRun(range, first, end, body, partials...);
+  }
+};
+
+/// A walk over index -> value. It fetches a batch before it adds any, to keep many loads in flight.
+template <class Function>
+struct ValueWalk {
+  static constexpr int kItemsPerThread = 16;
+  static constexpr int kBatch = 8;
+  std::int64_t count;
+  Function function;
+
+  BRISANT_INLINE std::int64_t size() const { return count; }
+
+  template <class Op>
+  BRISANT_INLINE void strided(std::int64_t at, std::int64_t stride, Partial<Op>& partial) const {
+    for (; at + (kBatch - 1) * stride < count; at += kBatch * stride) {
+      decltype(function(at)) batch[kBatch];
+      BRISANT_UNROLL
+      for (int item = 0; item < kBatch; ++item) batch[item] = function(at + item * stride);
+      BRISANT_UNROLL
+      for (const auto& value : batch) partial.add(value);
+    }
+    for (; at < count; at += stride) partial.add(function(at));
+  }
+  template <class Op>
+  void run(std::int64_t first, std::int64_t end, Partial<Op>& partial) const {
+    for (std::int64_t at = first; at < end; ++at) partial.add(function(at));
+  }
+};
+
+template <class Walk, class... Ops>
+struct ReduceKernel {
+  Walk walk;
+  ReduceDeviceInfo<Ops...> info;
+
+  BRISANT_INLINE void operator()(const WorkGroup& group) const {
+    run(group, std::index_sequence_for<Ops...>{});
+  }
+
+  template <std::size_t... I>
+  BRISANT_INLINE void run(const WorkGroup& group, std::index_sequence<I...>) const {
+    auto partials = info.begin(group);
+    walk.strided(group.globalThread(), group.count() * group.size(), partials.template get<I>()...);
+    info.finish(group, partials);
+  }
+};
+
+/// A host thread's partial and whatever it needs to stand on.
+template <class Op>
+struct HostPartial {
+  Partial<Op> partial;
+  typename Op::Value finish() const { return partial.value(); }
+};
+template <>
+struct HostPartial<ExactSum> {
+  ExactSum sum;
+  Partial<ExactSum> partial{sum.words};
+  ExactSum finish() const {
+    partial.flush();
+    return sum;
+  }
+};
+
+template <class... Ops, std::size_t... I>
+void combineInto(Tuple<typename Ops::Value...>& total, const Tuple<typename Ops::Value...>& part,
+                 std::index_sequence<I...>) {
+  ((total.template get<I>() = Ops{}(total.template get<I>(), part.template get<I>())), ...);
+}
+
+template <class Walk, class... Ops>
+void reduceOnHost(const RunCommand& command, Reduction<Ops...>& reduction, const Walk& walk) {
+  using Values = typename Reduction<Ops...>::Values;
+  const int threads = command.queue().runner().threads();
+  command.runOnHost(1, [walk, threads, deliver = reduction.attachToHost()](std::int64_t, int) {
+    const HostChunks chunks(std::max<std::int64_t>(walk.size(), 0), threads);
+    std::vector<Values> parts(static_cast<std::size_t>(chunks.count));
+    runHostTasks(threads, chunks.count, [&](std::int64_t chunk, int) {
+      std::tuple<HostPartial<Ops>...> mine;
+      const auto work = [&](HostPartial<Ops>&... each) {
+        walk.run(chunks.begin(chunk), chunks.begin(chunk + 1), each.partial...);
+        return Values(each.finish()...);
+      };
+      parts[static_cast<std::size_t>(chunk)] = std::apply(work, mine);
+    });
+    Values total(Ops::identity()...);
+    for (const Values& part : parts) combineInto<Ops...>(total, part, std::index_sequence_for<Ops...>{});
+    deliver(total);
+  });
+}
+
+inline namespace BRISANT_COMPILER_NAMESPACE {
+
+template <class Walk, class... Ops>
+void reduceWalk(const char* name, Reduction<Ops...>& reduction, const Walk& walk) {
+  RunCommand command(reduction.queue(), name);
+  if (command.queue().backend() == Backend::Cpu) return reduceOnHost(command, reduction, walk);
+
+  // One wave of groups, each thread looping: the fewer the groups, the less is left to the last one.
+  using Kernel = ReduceKernel<Walk, Ops...>;
+  constexpr int kMostGroupsPerMultiprocessor = 2048 / kLoopThreads;
+  const int most_groups = kMostGroupsPerMultiprocessor * command.queue().runner().device().multiprocessors;
+  const Kernel kernel{walk, reduction.attach(command, most_groups)};
+  static const int resident = residentGroups<ReduceBounds, Kernel>(command);
+  const auto wanted =
+      divideUp<std::int64_t>(std::max<std::int64_t>(walk.size(), 1), kLoopThreads * Walk::kItemsPerThread);
+  launch<ReduceBounds>(command, {std::min<std::int64_t>({wanted, resident, most_groups}), kLoopThreads},
+                       kernel);
+}
+
+}  // namespace BRISANT_COMPILER_NAMESPACE
+}  // namespace detail
+
+inline namespace BRISANT_COMPILER_NAMESPACE {
+
+/// Calls body(index, Partial<Ops>&...) for a count, or body(i, j, k, Partial<Ops>&...) for a Range3,
+/// and reduces what it adds. The body may also write, so an update and its norms take one pass.
+template <class Range, class Body, class... Ops>
+void reduce(const char* name, Reduction<Ops...>& reduction, Range range, Body body) {
+  detail::reduceWalk(name, reduction, detail::BodyWalk<Range, Body>{range, body});
+}
+
+/// Reduces function(index) over [0, count).
+template <class Function, class Op>
+void reduceValues(const char* name, Reduction<Op>& reduction, std::int64_t count, Function function) {
+  detail::reduceWalk(name, reduction, detail::ValueWalk<Function>{count, function});
+}
+
+}  // namespace BRISANT_COMPILER_NAMESPACE
+}  // namespace brisant::runtime
