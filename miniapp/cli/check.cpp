@@ -1,0 +1,34 @@
+#include <fmt/ranges.h>
+
+#include "cli/commands.hpp"
+#include "input/load.hpp"
+#include "problems/initial_state.hpp"
+#include "support/console.hpp"
+#include "support/together.hpp"
+
+namespace brisant::cli {
+
+Verdict check(const runtime::Communicator& ranks, const CheckOptions& options) {
+  const Config config = loadConfig(ranks, options.input, options.overrides);
+  const Split split = chooseSplit(config, options.ranks > 0 ? options.ranks : ranks.size());
+  const runtime::Backend backend = chooseBackend(ranks, options.machine.backend).backend;
+  onRoot(ranks, [&] {
+    // The job may run elsewhere, so all that we can ask is that one rank would fit here.
+    runtime::Runner runner(backend);
+    requireFit(config, split, runner, {});
+    checkInitialState(config, config.mesh.box());
+
+    for (const std::string& notice : config.notices) say("# note: {}", notice);
+    say("{}", config.resolved);
+    const MemoryNeed on_gpu = memoryNeed(config, split, runtime::Backend::Cuda);
+    figure("ranks", product(split.ranks));
+    figure("split", fmt::format("{}", fmt::join(split.ranks, "x")), "ranks");
+    figure("largest_block", fmt::format("{}", fmt::join(split.largestBlock(config.mesh), "x")), "cells");
+    figure("cuda_device_memory_per_rank", on_gpu.device, "bytes");
+    figure("cuda_host_memory_per_rank", on_gpu.host, "bytes");
+    figure("cpu_memory_per_rank", memoryNeed(config, split, runtime::Backend::Cpu).host, "bytes");
+  });
+  return Verdict::Pass;
+}
+
+}  // namespace brisant::cli

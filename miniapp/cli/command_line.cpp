@@ -1,0 +1,118 @@
+#include "cli/command_line.hpp"
+
+#include <CLI/CLI.hpp>
+#include <memory>
+
+#include "cli/stop_watcher.hpp"
+#include "input/schema.hpp"
+#include "support/build_info.hpp"
+#include "support/console.hpp"
+
+namespace brisant::cli {
+namespace {
+
+constexpr int kMaxThreads = 4096;
+
+Command printing(const std::string& text) {
+  return [text](const runtime::Communicator& ranks) {
+    if (ranks.isRoot()) emit(stdout, text);
+    return std::nullopt;
+  };
+}
+
+/// Adds a subcommand that, if it is named, makes `chosen` call `function` with the options.
+template <class Options>
+std::pair<CLI::App*, Options*> addCommand(CLI::App& app, Command& chosen, const std::string& name,
+                                          const std::string& help,
+                                          Verdict (*function)(const runtime::Communicator&, const Options&)) {
+  const auto options = std::make_shared<Options>();
+  CLI::App* command = app.add_subcommand(name, help)->callback([&chosen, function, options] {
+    chosen = [function, options](const runtime::Communicator& ranks) { return function(ranks, *options); };
+  });
+  return {command, options.get()};
+}
+
+void addMachine(CLI::App& command, Machine& machine) {
+  const auto choose = [&machine](const std::string& name) {
+    machine.backend = name == "cuda"  ? BackendChoice::Cuda
+                      : name == "cpu" ? BackendChoice::Cpu
+                                      : BackendChoice::Auto;
+  };
+  command.add_option_function<std::string>("--backend", choose, "auto takes cuda if every rank has a GPU")
+      ->check(CLI::IsMember({"auto", "cuda", "cpu"}));
+  command.add_option("--threads", machine.threads, "CPU threads a rank (default: its share of its CPU set)")
+      ->check(CLI::Range(1, kMaxThreads));
+}
+
+void addInput(CLI::App& command, std::string& input, std::vector<std::string>& overrides) {
+  command.add_option("input", input, "The problem, as TOML")->required();
+  // One value at a time and untouched: CLI11 would split a bracketed list.
+  command
+      .add_option_function<std::string>(
+          "--set", [&overrides](const std::string& text) { overrides.push_back(text); },
+          "Change a key of the input; may be repeated")
+      ->type_name("SECTION.KEY=VALUE")
+      ->trigger_on_parse();
+}
+
+void addRun(CLI::App& app, Command& chosen) {
+  const auto [command, options] = addCommand(app, chosen, "run", "Run a problem", run);
+  command->preparse_callback([](std::size_t) { catchStopSignals(); });
+  addInput(*command, options->input, options->overrides);
+  addMachine(*command, options->machine);
+  command->add_option("--output", options->output, "The output folder (default: out/<input name>)")
+      ->type_name("DIR");
+  command
+      ->add_option("--restart", options->restart, "Go on from a file, or from the folder's newest valid one")
+      ->type_name("FILE|latest");
+  command
+      ->add_option("--wall-time", options->wall_time,
+                   "Stop with a checkpoint before this much time has passed")
+      ->type_name("[D-]H:M:S");
+  command->add_flag("--require-reference", options->require_reference,
+                    "Refuse to run if no reference would be checked");
+  command->add_flag("--overwrite", options->overwrite, "Replace the results in the output folder");
+  command->add_flag("--quiet", options->quiet, "Print only notes, the figures and the verdict");
+}
+
+void addCheck(CLI::App& app, Command& chosen) {
+  const auto [command, options] =
+      addCommand(app, chosen, "check", "Validate an input, and show its split and memory", check);
+  addInput(*command, options->input, options->overrides);
+  addMachine(*command, options->machine);
+  command->add_option("--ranks", options->ranks, "The number of ranks to plan for")
+      ->check(CLI::Range(1, 1 << 24));
+}
+
+}  // namespace
+
+Command parseCommandLine(int argc, char** argv) {
+  CLI::App app("Brisant: shock hydrodynamics on GPUs and CPUs, with the same bits on both.", "brisant");
+  app.set_version_flag("--version", std::string("brisant ") + version());
+  app.option_defaults()->multi_option_policy(
+      CLI::MultiOptionPolicy::TakeLast);  // a script's flags can be overruled
+  app.require_subcommand(0, 1);
+
+  Command chosen;
+  addRun(app, chosen);
+  addCheck(app, chosen);
+  app.add_subcommand("info", "Show the build, and where each rank runs")->callback([&] { chosen = info; });
+  app.add_subcommand("keys", "List every key of the input")->callback([&] {
+    chosen = printing(input::schemaReference());
+  });
+  try {
+    app.parse(argc, argv);
+    if (!chosen) throw CLI::RequiredError("A command");
+  } catch (const CLI::Success& request) {
+    std::ostringstream text;
+    app.exit(request, text, text);
+    return printing(text.str());
+  } catch (const CLI::ParseError& error) {
+    return [message = std::string(error.what())](const runtime::Communicator&) -> Verdict {
+      throw badInput("{}; see brisant --help", message);
+    };
+  }
+  return chosen;
+}
+
+}  // namespace brisant::cli

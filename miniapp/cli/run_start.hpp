@@ -1,0 +1,23 @@
+// How `run` begins: afresh, from a file, or not at all.
+#pragma once
+
+#include "cli/commands.hpp"
+#include "io/output_folder.hpp"
+#include "simulation/simulation.hpp"
+
+namespace brisant::cli {
+
+/// Throws a Failure if the run would overwrite earlier results without being told to. Collective.
+void protectEarlierResults(const runtime::Communicator& ranks, const OutputFolder& folder,
+                           const RunOptions& options);
+
+struct Start {
+  std::optional<std::filesystem::path> restarted_from;
+  bool nothing_to_do = false;  ///< `--restart latest` found the run finished.
+};
+
+/// Gives the simulation its first state and claims the folder. Nothing is written or removed until
+/// that state is known to be good. Collective.
+Start start(Simulation& simulation, OutputFolder& folder, const RunOptions& options);
+
+}  // namespace brisant::cli

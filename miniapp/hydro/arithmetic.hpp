@@ -1,0 +1,86 @@
+// The operations that the physics asks of its number type, for double. lanes.hpp has the same for
+// SIMD vectors. Each gives the same bits on every processor; docs/same-bits.md says why.
+#pragma once
+
+#include <brisant/core/portability.hpp>
+#include <cmath>
+#include <cstdint>
+
+namespace brisant {
+
+using runtime::bitCast;
+
+/// The sign, the exponent and the top of the significand. A GPU tests these on its integer unit,
+/// which leaves the FP64 unit to the arithmetic.
+BRISANT_INLINE std::int32_t highWord(double x) {
+#ifdef __CUDA_ARCH__
+  return __double2hiint(x);
+#else
+  return static_cast<std::int32_t>(bitCast<std::int64_t>(x) >> 32);
+#endif
+}
+
+/// a * b + c, rounded once.
+BRISANT_INLINE double mulAdd(double a, double b, double c) { return ::fma(a, b, c); }
+BRISANT_INLINE double magnitude(double x) { return ::fabs(x); }
+BRISANT_INLINE double squareRoot(double x) { return ::sqrt(x); }
+BRISANT_INLINE double select(bool condition, double if_true, double if_false) {
+  return condition ? if_true : if_false;
+}
+BRISANT_INLINE bool either(bool a, bool b) { return a || b; }
+BRISANT_INLINE bool anyOf(bool condition) { return condition; }
+
+/// By the sign bit, so that -0 counts as negative.
+BRISANT_INLINE bool isNegative(double x) { return highWord(x) < 0; }
+BRISANT_INLINE bool signsDiffer(double a, double b) { return (highWord(a) ^ highWord(b)) < 0; }
+
+/// A positive power of two, as a limit that can be tested on the high word alone.
+struct PowerOfTwo {
+  int exponent;
+  BRISANT_HOST_DEVICE constexpr std::int32_t highWord() const { return (exponent + 1023) << 20; }
+  BRISANT_INLINE double value() const { return bitCast<double>(std::int64_t{highWord()} << 32); }
+};
+
+BRISANT_INLINE bool isBelow(double x, PowerOfTwo limit) { return highWord(x) < limit.highWord(); }
+
+/// Unless low <= x < high. NaN is outside.
+BRISANT_INLINE bool isOutside(double x, PowerOfTwo low, PowerOfTwo high) {
+  return static_cast<std::uint32_t>(highWord(x)) - static_cast<std::uint32_t>(low.highWord()) >=
+         static_cast<std::uint32_t>(high.highWord() - low.highWord());
+}
+
+/// 1 / x, correctly rounded. Needs 2^-1000 < |x| < 2^1000.
+BRISANT_INLINE double reciprocal(double x) {
+#ifdef __CUDA_ARCH__
+  // The compiler's division less its branch for extreme exponents, which stops it from overlapping
+  // independent work. The seed's low word is set so that no seed is a power of two: from such a seed
+  // the last step would round the wrong way when the significand of x is all ones.
+  double seed;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(seed) : "d"(x));
+  seed = __hiloint2double(highWord(seed), 0x7ff00000);
+  const double error = mulAdd(-x, seed, 1.0);
+  const double close = mulAdd(seed, mulAdd(error, error, error), seed);
+  return mulAdd(close, mulAdd(-x, close, 1.0), close);
+#else
+  return 1 / x;
+#endif
+}
+
+inline constexpr std::uint64_t kInverseRootMagic = 0x5febf00000000000;
+
+/// Between 1.22 and 1.30 times 1 / sqrt(x), by halving the exponent. It is continuous in x.
+BRISANT_INLINE double roughInverseRoot(double x) {
+  return bitCast<double>(kInverseRootMagic - (bitCast<std::uint64_t>(x) >> 1));
+}
+
+template <class Real>
+BRISANT_INLINE Real larger(Real a, Real b) {
+  return select(a < b, b, a);
+}
+
+template <class Real>
+BRISANT_INLINE Real nearerZero(Real a, Real b) {
+  return select(magnitude(a) < magnitude(b), a, b);
+}
+
+}  // namespace brisant

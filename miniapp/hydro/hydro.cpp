@@ -1,0 +1,25 @@
+#include "hydro/hydro.hpp"
+
+#include <utility>
+
+namespace brisant {
+
+Hydro::Hydro(const Domain& domain, const SweepFrame& frame, runtime::MemoryResource fields,
+             const HydroOptions& options, Timers& timers)
+    : frame_(frame),
+      spare_(makeState(domain, fields)),
+      halo_(domain, kHydroHalo, options.halo, timers),
+      stepper_(options.kernel == HydroKernel::Tiled
+                   ? makeTiledStepper(domain, frame, halo_, options.overlap, timers)
+                   : makeVectorStepper(domain, frame, halo_, options.kernel, timers)) {}
+
+Survey Hydro::advance(Field& state, double dt) {
+  const PerAxis& inverse = frame_.signal_rate.inverse_spacing;
+  const Step step{
+      frame_, frame_.view(state), frame_.view(spare_), {dt * inverse.x, dt * inverse.y, dt * inverse.z}};
+  const Survey survey = stepper_->run(step, state);
+  std::swap(state, spare_);
+  return survey;
+}
+
+}  // namespace brisant

@@ -1,0 +1,80 @@
+// The HLLC flux (Toro, Spruce and Speares), arranged for few operations and no branch.
+#pragma once
+
+#include "hydro/gas.hpp"
+
+namespace brisant {
+
+/// Half the larger sound speed of two states, at most 0.14% too high and never too low. The solver
+/// only needs a bound, and this one takes neither a division nor a root.
+template <class Real>
+BRISANT_INLINE Real halfSoundSpeedBound(const Primitive<Real>& left, const Primitive<Real>& right,
+                                        double root_gamma) {
+  // max(p / rho) = n / d, and sqrt(n / d) = n / sqrt(n d).
+  const Real n = larger(left[kPressure] * right[kDensity], right[kPressure] * left[kDensity]);
+  const Real nd = n * (left[kDensity] * right[kDensity]);
+  // One Newton step, with constants that put its whole error on the high side.
+  const Real guess = roughInverseRoot(nd);
+  const Real correction = mulAdd(-nd * guess, guess, Real(4.753624726419042));
+  return (n * Real(0.5 * 0.2510033 * root_gamma)) * guess * correction;
+}
+
+/// The flux through a face normal to Axis. Mirrored states give the mirrored flux in every bit, so a
+/// reflecting wall passes no mass or energy at all.
+template <int Axis, class Real>
+BRISANT_INLINE Conserved<Real> hllcFlux(const Primitive<Real>& left, const Primitive<Real>& right,
+                                        const IdealGas& gas) {
+  constexpr int kNormal = kVelocity + Axis;
+  const Real ul = left[kNormal];
+  const Real ur = right[kNormal];
+
+  // The outer waves, min(u) - c and max(u) + c, stopped at zero: h -+ |h| is 2 h or nothing. With a
+  // wave at rest the star flux below is the upwind flux, so supersonic faces need no case of their own.
+  const Real half_spread =
+      mulAdd(Real(0.25), magnitude(ul - ur), halfSoundSpeedBound(left, right, gas.root_gamma));
+  const Real half_sl = mulAdd(Real(0.25), ul + ur, -half_spread);
+  const Real half_sr = mulAdd(Real(0.25), ul + ur, half_spread);
+  const Real sl = half_sl - magnitude(half_sl);
+  const Real sr = half_sr + magnitude(half_sr);
+
+  // With m the mass that a wave sweeps up, the star pressure is p - m u + m s* on both sides.
+  const Real ml = left[kDensity] * (sl - ul);
+  const Real mr = right[kDensity] * (sr - ur);
+  const Real imbalance = mulAdd(-ml, ul, left[kPressure]) - mulAdd(-mr, ur, right[kPressure]);
+  const Real s_star = imbalance * reciprocal(mr - ml);
+
+  // The face lies in the star state on the contact's upwind side.
+  const auto from_right = isNegative(imbalance);
+  Primitive<Real> q = left;
+  BRISANT_UNROLL
+  for (int v = kVelocity; v < q.kCount; ++v) q[v] = select(from_right, right[v], left[v]);
+  const Real s = select(from_right, sr, sl);
+  const Real m = select(from_right, mr, ml);
+  const Real u = q[kNormal];
+  const Real base_pressure = mulAdd(-m, u, q[kPressure]);
+  const Real star_pressure = mulAdd(m, s_star, base_pressure);
+  const Real share = s_star * reciprocal(s - s_star);
+
+  Conserved<Real> flux;
+  flux[kDensity] = m * share;
+  BRISANT_UNROLL
+  for (int v = kMomentum; v < kMomentum + 3; ++v) {
+    flux[v] = v == kNormal ? mulAdd(flux[kDensity], s, base_pressure) : flux[kDensity] * q[v];
+  }
+  const Real heat_and_work =
+      mulAdd(q[kPressure], mulAdd(s - u, Real(gas.heat_capacity), -u), s * star_pressure);
+  flux[kEnergy] = share * mulAdd(Real(0.5) * m, speedSquared(q), heat_and_work);
+  return flux;
+}
+
+/// A cell's values after the fluxes through its two faces on one axis. Taking the difference first
+/// leaves a uniform flow exactly as it is.
+template <class Real>
+BRISANT_INLINE Conserved<Real> applyFluxes(Conserved<Real> u, double courant,
+                                           const Conserved<Real>& net_inflow) {
+  BRISANT_UNROLL
+  for (int v = 0; v < u.kCount; ++v) u[v] = mulAdd(Real(courant), net_inflow[v], u[v]);
+  return u;
+}
+
+}  // namespace brisant

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+
+#include "hydro/floors.hpp"
+#include "hydro/sweep_frame.hpp"
+#include "input/config.hpp"
+#include "mesh/halo_exchange.hpp"
+
+namespace brisant {
+
+/// Computes a step on one kind of processor.
+class Stepper {
+ public:
+  virtual ~Stepper() = default;
+  /// Fills the ghost cells of `state`, which step.in views, and writes step.out. Blocks; collective.
+  virtual Survey run(const Step& step, const Field& state) = 0;
+};
+
+/// The GPU's kernel; on a CPU queue it runs, slowly, as fibres. With `overlap` it updates the tiles
+/// that need no message while the halo travels.
+std::unique_ptr<Stepper> makeTiledStepper(const Domain& domain, const SweepFrame& frame, HaloExchange& halo,
+                                          bool overlap, Timers& timers);
+
+/// The CPU's threaded sweep, with one of the three instruction sets.
+std::unique_ptr<Stepper> makeVectorStepper(const Domain& domain, const SweepFrame& frame, HaloExchange& halo,
+                                           HydroKernel instructions, Timers& timers);
+
+/// Whether this build and this processor can run a CPU sweep.
+bool cpuSupports(HydroKernel instructions);
+HydroKernel widestCpuKernel();
+
+}  // namespace brisant

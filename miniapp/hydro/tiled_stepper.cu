@@ -1,0 +1,85 @@
+#include "hydro/stepper.hpp"
+#include "hydro/tiled_kernel.hpp"
+#include "hydro/tiling.hpp"
+
+namespace brisant {
+namespace {
+
+/// Rows warps a group, and Resident groups a multiprocessor.
+template <int Rows, int Resident>
+class TiledStepper final : public Stepper {
+  using Shape = TileShape<Rows>;
+  using Bounds = runtime::LaunchBounds<Shape::kThreads, Resident>;
+
+ public:
+  TiledStepper(const Domain& domain, const SweepFrame& frame, HaloExchange& halo, bool overlap,
+               Timers& timers)
+      : TiledStepper(domain, halo, planTiles(domain, frame, halo.plan(), overlap), timers) {}
+
+  Survey run(const Step& step, const Field& state) override {
+    halo_.start(state);
+    inner_.launch(step);
+    halo_.finish(state);
+    const auto timer = timers_.time(Phase::Kernel);
+    outer_.launch(step);
+    halo_.rejoin();
+    return MergeSurveys{}(inner_.reduction.value(), outer_.reduction.value());
+  }
+
+ private:
+  /// Tiles that start together on one queue.
+  struct Batch {
+    Batch(const runtime::RunQueue& queue, const char* label, const std::vector<Box>& boxes)
+        : name(label), tiles(queue, boxes), reduction(queue) {}
+
+    void launch(const Step& step) {
+      if (tiles.size() == 0) return;
+      runtime::RunCommand command(tiles.queue(), name);
+      const runtime::LocalMemory<TileMemory<Rows>, 1> memory(command);
+      runtime::launch<Bounds>(
+          command, {tiles.size(), Shape::kThreads},
+          TiledKernel<Rows>{step, tiles.data(), memory, reduction.attach(command, tiles.size())});
+    }
+
+    const char* name;
+    runtime::Buffer<Box> tiles;
+    runtime::Reduction<MergeSurveys> reduction;
+  };
+
+  TiledStepper(const Domain& domain, HaloExchange& halo, const OverlappedTiles& tiles, Timers& timers)
+      : halo_(halo),
+        timers_(timers),
+        inner_(domain.queue, "hydro step", tiles.inner),
+        outer_(halo.arrivalQueue(), "hydro step, outer tiles", tiles.outer) {}
+
+  static OverlappedTiles planTiles(const Domain& domain, const SweepFrame& frame, const HaloPlan& plan,
+                                   bool overlap) {
+    runtime::RunCommand command(domain.queue, "hydro step");
+    const runtime::LocalMemory<TileMemory<Rows>, 1> memory(command);
+    const int workers = runtime::residentGroups<Bounds, TiledKernel<Rows>>(command);
+    if (!overlap && !plan.sends.empty()) {
+      return {{}, tile({{}, frame.size}, Shape::kOwnedLanes, Shape::kOwnedRows, workers)};
+    }
+    const LateFaces late{plan.remote[frame.mesh_axes[0]], plan.remote[frame.mesh_axes[1]],
+                         plan.remote[frame.mesh_axes[2]]};
+    return tileForOverlap(frame.size, Shape::kOwnedLanes, Shape::kOwnedRows, workers, late);
+  }
+
+  HaloExchange& halo_;
+  Timers& timers_;
+  Batch inner_;
+  Batch outer_;
+};
+
+}  // namespace
+
+std::unique_ptr<Stepper> makeTiledStepper(const Domain& domain, const SweepFrame& frame, HaloExchange& halo,
+                                          bool overlap, Timers& timers) {
+  if (!frame.hasY()) return std::make_unique<TiledStepper<1, 16>>(domain, frame, halo, overlap, timers);
+  const int variant = getenv("VARIANT") ? atoi(getenv("VARIANT")) : 0;
+  if (variant == 1) return std::make_unique<TiledStepper<8, 2>>(domain, frame, halo, overlap, timers);
+  if (variant == 2) return std::make_unique<TiledStepper<12, 1>>(domain, frame, halo, overlap, timers);
+  return std::make_unique<TiledStepper<16, 1>>(domain, frame, halo, overlap, timers);
+}
+
+}  // namespace brisant

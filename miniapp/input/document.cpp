@@ -1,0 +1,113 @@
+#include "input/document.hpp"
+
+#include <algorithm>
+#include <regex>
+#include <sstream>
+
+namespace brisant::input {
+namespace {
+
+/// The parser recurses on dotted keys, so this limit also bounds its stack.
+void requireShortLines(const std::string& text, const std::string& file) {
+  std::istringstream lines(text);
+  int number = 1;
+  for (std::string line; std::getline(lines, line); ++number) {
+    if (line.size() > kMaxLineBytes)
+      throw badInput("{}:{}: a line may have at most {} bytes", file, number, kMaxLineBytes);
+  }
+}
+
+void noteKeys(const toml::table& section, const std::string& path, Origins& origins) {
+  origins.noteLine(path, section.source().begin.line);
+  for (const auto& [key, value] : section)
+    origins.noteLine(path + "." + std::string(key.str()), key.source().begin.line);
+}
+
+/// A table whose one entry is the value. Text that is no TOML value is a string, and so is anything
+/// unquoted where a string is wanted, such as a digest that happens to be all digits.
+toml::table parseValue(const std::string& text, const Key* key) {
+  const bool wants_text = key != nullptr && (key->type == Type::Text || key->type == Type::Digest);
+  try {
+    toml::table parsed = toml::parse("value = " + text);
+    if (parsed.size() == 1 && (!wants_text || parsed["value"].is_string())) return parsed;
+  } catch (const toml::parse_error&) {  // NOLINT(bugprone-empty-catch): a bare word
+  }
+  return toml::table{{"value", text}};
+}
+
+std::string describe(toml::node_view<const toml::node> value) {
+  return value ? toText(*value.node()) : "unset";
+}
+
+}  // namespace
+
+Document parseDocument(const std::string& text, const std::string& file) {
+  requireShortLines(text, file);
+  Document document{{}, Origins(file)};
+  try {
+    document.table = toml::parse(text, file);
+  } catch (const toml::parse_error& error) {
+    throw badInput("{}:{}: not valid TOML at column {}: {}", file, error.source().begin.line,
+                   error.source().begin.column, error.description());
+  }
+  for (const auto& [key, node] : document.table) {
+    const std::string name(key.str());
+    if (node.is_table()) noteKeys(*node.as_table(), name, document.origins);
+    for (std::size_t index = 0; node.is_array_of_tables() && index < node.as_array()->size(); ++index) {
+      noteKeys(*node.as_array()->at(index).as_table(), fmt::format("{}[{}]", name, index), document.origins);
+    }
+    document.origins.noteLine(name, key.source().begin.line);
+  }
+  return document;
+}
+
+void applyOverride(Document& document, const std::string& assignment) {
+  static const std::regex form(R"(\s*((\w+)(\[\d{1,9}\])?)\.(\w+)(?:\.([\w-]+))?\s*=\s*([^]*))");
+  std::smatch parts;
+  if (assignment.size() > kMaxLineBytes) throw badInput("--set may have at most {} bytes", kMaxLineBytes);
+  if (!std::regex_match(assignment, parts, form))
+    throw badInput("--set {}: expected section.key=value", assignment);
+  const std::string owner = parts[1];
+  const std::string section = parts[2];
+  std::string name = parts[4];
+  const std::string path = owner + "." + name;
+  document.origins.noteOverride(path);
+
+  if (!parts[3].matched && section != "region" && document.table.emplace<toml::table>(section).second) {
+    document.origins.noteOverride(section);
+  }
+  toml::table* table = document.table.at_path(owner).as_table();
+  const toml::table value = parseValue(parts[6], findKey(section, name));
+  if (table != nullptr && parts[5].matched) {  // one entry of a table such as io.hints
+    table = table->emplace<toml::table>(name).first->second.as_table();
+    name = parts[5];
+  }
+  if (table == nullptr)
+    throw document.origins.fault(path, "there is no such table; regions are region[0], region[1] and so on");
+  table->insert_or_assign(name, *value.get("value"));
+}
+
+std::vector<Difference> differences(const toml::table& first, const toml::table& second) {
+  const auto regionsIn = [](const toml::table& table) {
+    return table["region"] ? table["region"].as_array()->size() : 0;
+  };
+  const std::size_t regions = std::max(regionsIn(first), regionsIn(second));
+  std::vector<Difference> found;
+  for (const Key& key : schema()) {
+    const bool repeats = key.section == "region";
+    for (std::size_t index = 0; index < (repeats ? regions : 1); ++index) {
+      const std::string path = repeats ? fmt::format("region[{}].{}", index, key.name) : key.path();
+      Difference difference{path, key.effect, describe(first.at_path(path)), describe(second.at_path(path))};
+      if (difference.first != difference.second) found.push_back(std::move(difference));
+    }
+  }
+  return found;
+}
+
+std::string toText(const toml::node& node) {
+  std::ostringstream text;
+  text << toml::toml_formatter(node, toml::format_flags::allow_unicode_strings);
+  return text.str();
+}
+
+}  // namespace brisant::input

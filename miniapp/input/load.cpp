@@ -1,0 +1,85 @@
+#include "input/load.hpp"
+
+#include <fmt/ranges.h>
+
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+
+#include "input/read_config.hpp"
+#include "support/together.hpp"
+
+namespace brisant {
+namespace {
+
+using input::Document;
+
+std::string readInputFile(const std::string& file) {
+  std::ifstream stream(file, std::ios::binary);
+  std::string text(input::kMaxFileBytes + 1, '\0');
+  stream.read(text.data(), std::ssize(text));
+  if (!stream.is_open() || stream.bad())
+    throw badInput("cannot read the input {}: {}", file, std::strerror(errno));
+  text.resize(static_cast<std::size_t>(stream.gcount()));
+  if (text.size() > input::kMaxFileBytes)
+    throw badInput("{}: an input may have at most {} bytes", file, input::kMaxFileBytes);
+  return text;
+}
+
+Document overridden(Document document, const std::vector<std::string>& overrides) {
+  for (const std::string& assignment : overrides) input::applyOverride(document, assignment);
+  return input::resolve(document);
+}
+
+/// The keys with which the overrides change the result.
+std::vector<std::string> resultChanges(const Document& written, const Document& wanted) {
+  std::vector<std::string> keys;
+  try {
+    for (const input::Difference& difference :
+         input::differences(input::resolve(written).table, wanted.table)) {
+      if (difference.effect != input::Effect::None) keys.push_back(difference.key);
+    }
+  } catch (const Failure&) {
+    keys.emplace_back("a value that the file has wrong");
+  }
+  return keys;
+}
+
+}  // namespace
+
+Config parseConfig(const std::string& text, const std::string& file,
+                   const std::vector<std::string>& overrides) {
+  Document written = input::parseDocument(text, file);
+  const Document wanted = overridden(written, overrides);
+  const std::vector<std::string> changes = resultChanges(written, wanted);
+  if (changes.empty() || !written.table.contains("reference")) return input::readConfig(wanted);
+
+  written.table.erase("reference");  // a reference given by --set is for the changed run, and stays
+  Config config = input::readConfig(overridden(written, overrides));
+  config.notices.push_back(fmt::format("the input's reference check is dropped, because --set changes {}",
+                                       fmt::join(changes, ", ")));
+  return config;
+}
+
+Config loadConfig(const runtime::Communicator& ranks, const std::string& file,
+                  const std::vector<std::string>& overrides) {
+  std::string text;
+  onRoot(ranks, [&] { text = readInputFile(file); });
+  return parseConfig(ranks.broadcast(text), file, overrides);
+}
+
+std::vector<std::string> physicsDifferences(const std::string& stored_input, const std::string& stored_in,
+                                            const Config& config) {
+  // Resolving the stored text again gives it the defaults of keys that are newer than it.
+  const Document stored = input::resolve(input::parseDocument(stored_input, stored_in));
+  const Document current = input::resolve(input::parseDocument(config.stored, config.origins.file()));
+  std::vector<std::string> lines;
+  for (const input::Difference& difference : input::differences(stored.table, current.table)) {
+    if (difference.effect != input::Effect::Physics) continue;
+    lines.push_back(fmt::format("{} is {} in the file and {} in the input", difference.key, difference.first,
+                                difference.second));
+  }
+  return lines;
+}
+
+}  // namespace brisant

@@ -1,0 +1,140 @@
+#include "input/schema.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace brisant::input {
+namespace {
+
+constexpr Bounds above(double low, double high = Bounds{}.high) { return {low, high, true}; }
+constexpr Bounds from(double low, double high = Bounds{}.high) { return {low, high, false}; }
+
+std::vector<Key> makeSchema() {
+  using enum Type;
+  using enum Effect;
+  const std::vector<std::string_view> walls{"periodic", "outflow", "reflecting"};
+  // clang-format off
+  return {
+    {"mesh", "cells", ThreeIntegers, Physics, "", "Required. An axis of one cell is switched off.", from(1, kMaxCellsPerAxis)},
+    {"mesh", "lower", ThreeReals, Physics, "[0, 0, 0]", "The box's lower corner."},
+    {"mesh", "upper", ThreeReals, Physics, "[1, 1, 1]", "The box's upper corner. Spacing may differ between axes."},
+
+    {"boundary", "x", Walls, Physics, "'periodic'", "The walls across x.", {}, walls},
+    {"boundary", "y", Walls, Physics, "'periodic'", "The walls across y.", {}, walls},
+    {"boundary", "z", Walls, Physics, "'periodic'", "The walls across z.", {}, walls},
+
+    {"gas", "gamma", Real, Physics, "1.4", "The ratio of specific heats. Temperature is pressure / density.", from(1.000001, 100)},
+
+    {"time", "end", Real, Duration, "", "The only time that a step is shortened to meet. Required unless `max_steps` is set.", from(0)},
+    {"time", "max_steps", Integer, Duration, "", "A normal end, counted from step 0 across restarts.", from(0)},
+    {"time", "cfl", Real, Physics, "0.8", "dt = cfl / max over cells of the sum over axes of (abs(u) + c) / dx.", above(0, 1)},
+    {"time", "max_dt", Real, Physics, "", "The longest step.", above(0)},
+
+    {"region", "shape", Choice, Physics, "", "Required. Regions are painted in order, by cell centre.", {}, {"all", "box", "sphere"}},
+    {"region", "lower", ThreeReals, Physics, "", "A box's lower corner, which is inside it."},
+    {"region", "upper", ThreeReals, Physics, "", "A box's upper corner, which is outside it."},
+    {"region", "center", ThreeReals, Physics, "", "A sphere's centre."},
+    {"region", "radius", Real, Physics, "", "A sphere's radius. Its surface is inside it.", above(0)},
+    {"region", "density", Real, Physics, "", "Required.", from(kLeastPositive)},
+    {"region", "velocity", ThreeReals, Physics, "[0, 0, 0]", "The velocity."},
+    {"region", "pressure", Real, Physics, "", "Give this or `energy`.", from(kLeastPositive)},
+    {"region", "energy", Real, Physics, "", "The internal energy, spread evenly over the cells in the shape.", above(0)},
+
+    {"initial", "problem", Choice, Physics, "", "A built-in state, instead of regions.", {}, {"sound_wave", "taylor_green"}},
+    {"initial", "amplitude", Real, Physics, "", "The strength of a built-in problem; each has its own default."},
+    {"initial", "file", Text, Physics, "", "An HDF5 file of arrays, instead of regions. The path is relative to the input file."},
+
+    {"hydro", "enabled", Boolean, Physics, "true", "When false, conduction runs alone and steps by `time.max_dt`."},
+    {"hydro", "kernel", Choice, None, "'auto'", "`auto` is `tiled` on a GPU and the widest vectors on a CPU. A CPU runs `tiled` very slowly, for tests.", {}, {"auto", "tiled", "avx512", "avx2", "portable"}},
+
+    {"conduction", "conductivity", Real, Physics, "", "Required in this section. Without the section there is no conduction.", from(0)},
+    {"conduction", "tolerance", Real, Physics, "1e-10", "On the residual's 2-norm, relative to the right-hand side's.", above(0, 1)},
+    {"conduction", "max_iterations", Integer, None, "10000", "A solve that needs more ends the run.", from(1)},
+
+    {"output", "final", Boolean, None, "true", "Whether to write final.vtkhdf."},
+    {"output", "every_steps", Integer, None, "", "A snapshot at each multiple, step 0 included.", from(1)},
+    {"output", "every_time", Real, None, "", "A snapshot at the first step at or past each multiple.", above(0)},
+    {"output", "history_steps", Integer, None, "10", "A row of history.csv at each multiple, and at the end.", from(1)},
+    {"output", "derived", Choices, None, "[]", "Extra fields in snapshots and final.vtkhdf.", {}, {"velocity_x", "velocity_y", "velocity_z", "pressure", "temperature"}},
+    {"output", "background", Boolean, None, "true", "Write snapshots and checkpoints while the run goes on, from a host copy of 40 bytes a cell."},
+
+    {"checkpoint", "every_steps", Integer, None, "", "A checkpoint at each multiple.", from(1)},
+    {"checkpoint", "every_seconds", Real, None, "", "A checkpoint after this much wall time.", above(0)},
+    {"checkpoint", "keep", Integer, None, "2", "How many of the newest checkpoints stay.", from(1)},
+    {"checkpoint", "reserve_seconds", Real, None, "", "The least time that `--wall-time` leaves for the last checkpoint. The default allows 50 MB/s a rank.", from(0)},
+
+    {"io", "hints", Hints, None, "{}", "Handed to MPI-IO."},
+
+    {"memory", "fields", Choice, None, "'device'", "`unified` is CUDA managed memory, and `pinned` is mapped host memory.", {}, {"device", "unified", "pinned"}},
+    {"memory", "pool", Boolean, None, "true", "Whether freed buffers are cached."},
+    {"memory", "pool_cap_bytes", Integer, None, "", "The most that each pool keeps cached.", from(0)},
+    {"memory", "oversubscribe", Boolean, None, "false", "Allow more unified memory than the GPU has free."},
+
+    {"parallel", "ranks", ThreeIntegers, None, "", "Ranks along each axis. The default is the split with the least surface.", from(1, kMaxCellsPerAxis)},
+    {"parallel", "halo", Choice, None, "'auto'", "`staged` goes through pinned memory; `direct` needs CUDA-aware MPI on a GPU.", {}, {"auto", "staged", "direct"}},
+    {"parallel", "overlap", Boolean, None, "true", "Update the interior while the halo travels."},
+    {"parallel", "self_messages", Boolean, None, "false", "Send a rank's own periodic faces through MPI, to measure the exchange on one GPU."},
+
+    {"reference", "digest", Digest, None, "", "What the final state's digest must be."},
+  };
+  // clang-format on
+}
+
+std::string describe(const Bounds& bounds) {
+  std::string text;
+  if (std::isfinite(bounds.low))
+    text = fmt::format(" {} {}", bounds.low_excluded ? "above" : "from", bounds.low);
+  if (std::isfinite(bounds.high)) return text + fmt::format(" up to {}", bounds.high);
+  return text.empty() || bounds.low_excluded ? text : text + " up";
+}
+
+}  // namespace
+
+std::string Key::expectation() const {
+  const std::string listed = fmt::format("\"{}\"", fmt::join(choices, "\", \""));
+  switch (type) {
+    case Type::Boolean: return "true or false";
+    case Type::Integer: return "an integer" + describe(bounds);
+    case Type::Real: return "a finite number" + describe(bounds);
+    case Type::Text: return "a string";
+    case Type::Choice: return "one of " + listed;
+    case Type::Digest: return "a string of 32 hex digits";
+    case Type::ThreeIntegers: return "three integers" + describe(bounds);
+    case Type::ThreeReals: return "three finite numbers" + describe(bounds);
+    case Type::Walls: return "one of " + listed + ", or a [lower, upper] pair of them";
+    case Type::Choices: return "a list of any of " + listed;
+    case Type::Hints: break;
+  }
+  return "a table of short strings or integers";
+}
+
+std::span<const Key> schema() {
+  static const std::vector<Key> keys = makeSchema();
+  return keys;
+}
+
+const Key* findKey(std::string_view section, std::string_view name) {
+  const std::span<const Key> keys = schema();
+  const auto key =
+      std::ranges::find_if(keys, [&](const Key& k) { return k.section == section && k.name == name; });
+  return key == keys.end() ? nullptr : &*key;
+}
+
+bool isOptionalSection(std::string_view section) {
+  return section == "region" || section == "initial" || section == "conduction" || section == "reference";
+}
+
+std::string schemaReference() {
+  std::string table = "| Key | Value | Default | Changes the result | Meaning |\n|---|---|---|---|---|\n";
+  for (const Key& key : schema()) {
+    table += fmt::format("| `{}` | {} | {} | {} | {} |\n", key.path(), key.expectation(),
+                         key.fallback.empty() ? "" : fmt::format("`{}`", key.fallback),
+                         key.effect == Effect::None ? "" : "yes", key.help);
+  }
+  return table;
+}
+
+}  // namespace brisant::input

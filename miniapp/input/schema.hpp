@@ -1,0 +1,76 @@
+// The one description of the input: validation, defaults, the restart check and docs/input.md use it.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace brisant::input {
+
+inline constexpr std::size_t kMaxFileBytes = std::size_t{1} << 20;
+inline constexpr std::size_t kMaxLineBytes = 4096;
+inline constexpr std::size_t kMaxRegions = 4096;
+inline constexpr std::int64_t kMaxCellsPerAxis = std::int64_t{1} << 30;
+inline constexpr std::int64_t kMaxCells = std::int64_t{1} << 44;
+/// The least density and pressure, well above where the floors begin.
+inline constexpr double kLeastPositive = 1e-50;
+
+enum class Type : std::uint8_t {
+  Boolean,
+  Integer,
+  Real,
+  Text,
+  Choice,
+  Digest,
+  ThreeIntegers,
+  ThreeReals,
+  Walls,
+  Choices,
+  Hints
+};
+
+/// What changing a key does.
+enum class Effect : std::uint8_t {
+  None,      ///< The same bits.
+  Duration,  ///< The same steps, but more or fewer of them.
+  Physics,   ///< Another run, which cannot go on from this one's files.
+};
+
+/// Numbers must be finite too.
+struct Bounds {
+  double low = -std::numeric_limits<double>::infinity();
+  double high = std::numeric_limits<double>::infinity();
+  bool low_excluded = false;
+
+  bool hold(double value) const { return (low_excluded ? value > low : value >= low) && value <= high; }
+};
+
+struct Key {
+  std::string_view section;
+  std::string_view name;
+  Type type;
+  Effect effect;
+  std::string_view fallback;  ///< As TOML; empty if the key has no default.
+  std::string_view help;
+  Bounds bounds{};
+  std::vector<std::string_view> choices{};  ///< In the order of the enum that they stand for.
+
+  std::string path() const { return std::string(section) + "." + std::string(name); }
+  /// What a value must be, to follow "must be".
+  std::string expectation() const;
+};
+
+std::span<const Key> schema();
+/// Null for an unknown key.
+const Key* findKey(std::string_view section, std::string_view name);
+
+/// Whether leaving a section out switches it off, rather than giving it its defaults.
+bool isOptionalSection(std::string_view section);
+
+/// The Markdown table of every key.
+std::string schemaReference();
+
+}  // namespace brisant::input

@@ -1,0 +1,92 @@
+// A thin owner of HDF5's C API. Every failure throws hdf5::Error with the library's own cause.
+#pragma once
+
+#include <hdf5.h>
+
+#include <filesystem>
+#include <map>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "mesh/box.hpp"
+
+namespace brisant::hdf5 {
+
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Owns any HDF5 identifier.
+class Handle {
+ public:
+  /// `action` completes "cannot ..." if `id` is an error.
+  Handle(hid_t id, const std::string& action);
+  Handle(Handle&& other) noexcept;
+  Handle& operator=(Handle&&) = delete;
+  ~Handle();
+
+  operator hid_t() const { return id_; }  // NOLINT(google-explicit-constructor)
+
+  /// For what is closed collectively. While an exception unwinds, the other ranks may never come, so
+  /// such a handle is then left open; the process is about to end.
+  Handle&& collective() && {
+    collective_ = true;
+    return std::move(*this);
+  }
+  /// Closes now, and reports a failure.
+  void close();
+
+ private:
+  hid_t id_;
+  bool collective_ = false;
+};
+
+/// For this rank alone, so that no rank's trouble with a file can leave another waiting.
+Handle openForReading(const std::filesystem::path& path);
+/// Collective, as is everything done to the file. Its metadata carry checksums.
+Handle createInParallel(const std::filesystem::path& path, MPI_Comm ranks,
+                        const std::map<std::string, std::string>& hints);
+
+Handle createGroup(hid_t parent, const std::string& name);
+Handle openGroup(hid_t parent, const std::string& name);
+
+void writeAttribute(hid_t object, const std::string& name, const std::string& text);
+void writeAttribute(hid_t object, const std::string& name, double value);
+void writeAttribute(hid_t object, const std::string& name, std::int64_t value);
+void writeAttribute(hid_t object, const std::string& name, std::span<const double> values);
+void writeAttribute(hid_t object, const std::string& name, std::span<const std::int64_t> values);
+std::string readText(hid_t object, const std::string& name);
+double readReal(hid_t object, const std::string& name);
+std::int64_t readInteger(hid_t object, const std::string& name);
+Real3 readThreeReals(hid_t object, const std::string& name);
+
+bool hasLink(hid_t parent, const std::string& name);
+
+/// A dataset of numbers over a mesh, shaped (nz, ny, nx).
+class Array {
+ public:
+  /// Of float64. Collective.
+  static Array create(hid_t parent, const std::string& name, const Int3& cells);
+  static Array open(hid_t parent, const std::string& name);
+
+  /// Slowest axis first, of any rank.
+  std::vector<hsize_t> shape() const;
+  bool hasShapeOf(const Int3& cells) const;
+  bool holdsNumbers() const;
+
+  /// Converts any integer or real type.
+  void read(const Box& box, double* values) const;
+  /// Collective. A rank with nothing left to write passes an empty box.
+  void write(const Box& box, const double* values) const;
+
+ private:
+  Array(Handle dataset, std::string name) : dataset_(std::move(dataset)), name_(std::move(name)) {}
+
+  Handle dataset_;
+  std::string name_;
+};
+
+}  // namespace brisant::hdf5

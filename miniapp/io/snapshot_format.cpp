@@ -1,0 +1,80 @@
+#include "io/snapshot_format.hpp"
+
+#include "hydro/gas.hpp"
+#include "io/digest.hpp"
+
+namespace brisant {
+namespace {
+
+/// HDF5's checksums leave out large attributes, so the header has a digest of its own.
+std::string headerDigest(const SnapshotHeader& header) {
+  const Progress& at = header.progress;
+  return digestOf(fmt::format("{} {} {} {:d} {} {} {} {} {}", at.step, bitCast<std::uint64_t>(at.time),
+                              bitCast<std::uint64_t>(at.dt), at.shortened, at.floored_cells,
+                              at.conduction_iterations, header.digest, header.input, header.build))
+      .hex();
+}
+
+}  // namespace
+
+hdf5::Handle writeHeader(hid_t file, const Mesh& mesh, const SnapshotHeader& header) {
+  using hdf5::writeAttribute;
+  using Integers = std::vector<std::int64_t>;
+  const hdf5::Handle image = hdf5::createGroup(file, "/VTKHDF");
+  writeAttribute(image, "Version", Integers{1, 0});
+  writeAttribute(image, "Type", "ImageData");
+  writeAttribute(image, "WholeExtent", Integers{0, mesh.cells[0], 0, mesh.cells[1], 0, mesh.cells[2]});
+  writeAttribute(image, "Origin", mesh.lower);
+  writeAttribute(image, "Spacing", Real3{mesh.spacing(0), mesh.spacing(1), mesh.spacing(2)});
+  writeAttribute(image, "Direction", std::vector<double>{1, 0, 0, 0, 1, 0, 0, 0, 1});
+
+  const Progress& at = header.progress;
+  const hdf5::Handle ours = hdf5::createGroup(file, "/brisant");
+  writeAttribute(ours, "format_version", kFormatVersion);
+  writeAttribute(ours, "step", at.step);
+  writeAttribute(ours, "time", at.time);
+  writeAttribute(ours, "dt", at.dt);
+  writeAttribute(ours, "shortened", std::int64_t{at.shortened});
+  writeAttribute(ours, "floored_cells", at.floored_cells);
+  writeAttribute(ours, "conduction_iterations", at.conduction_iterations);
+  writeAttribute(ours, "digest", header.digest);
+  writeAttribute(ours, "input", header.input);
+  writeAttribute(ours, "build", header.build);
+  writeAttribute(ours, "header_digest", headerDigest(header));
+  return hdf5::createGroup(file, kCellDataGroup);
+}
+
+SnapshotHeader readHeader(hid_t file, const std::filesystem::path& path) {
+  const hdf5::Handle ours = hdf5::openGroup(file, "/brisant");
+  const std::int64_t version = hdf5::readInteger(ours, "format_version");
+  if (version > kFormatVersion) {
+    throw badInput("{} has format version {}, and this release reads up to {}", path.string(), version,
+                   kFormatVersion);
+  }
+  SnapshotHeader header{{.step = hdf5::readInteger(ours, "step"),
+                         .time = hdf5::readReal(ours, "time"),
+                         .dt = hdf5::readReal(ours, "dt"),
+                         .shortened = hdf5::readInteger(ours, "shortened") != 0,
+                         .floored_cells = hdf5::readInteger(ours, "floored_cells"),
+                         .conduction_iterations = hdf5::readInteger(ours, "conduction_iterations")},
+                        hdf5::readText(ours, "digest"),
+                        hdf5::readText(ours, "input"),
+                        hdf5::readText(ours, "build")};
+  if (headerDigest(header) != hdf5::readText(ours, "header_digest"))
+    throw hdf5::Error("its header does not match its digest");
+  return header;
+}
+
+void derive(Derived field, const Piece& piece, double gamma, std::vector<double>& values) {
+  const IdealGas gas(gamma);
+  values.resize(static_cast<std::size_t>(piece.box.cells()));
+  for (std::size_t at = 0; at < values.size(); ++at) {
+    Conserved<double> u{};
+    for (int v = 0; v < kVariables; ++v) u[v] = piece.variable(v)[at];
+    const Cell<double> cell = toPrimitive(u, gas);
+    values[at] = field == Derived::Temperature ? cell.q[kPressure] * cell.specific_volume
+                                               : cell.q[kVelocity + static_cast<int>(field)];
+  }
+}
+
+}  // namespace brisant

@@ -1,0 +1,30 @@
+// What snapshots, checkpoints and the final state hold besides their arrays. docs/output.md is the
+// specification.
+#pragma once
+
+#include "input/config.hpp"
+#include "io/hdf5.hpp"
+#include "io/progress.hpp"
+#include "mesh/state_port.hpp"
+#include "support/errors.hpp"
+
+namespace brisant {
+
+inline constexpr std::int64_t kFormatVersion = 1;
+inline constexpr const char* kCellDataGroup = "/VTKHDF/CellData";
+
+struct SnapshotHeader {
+  Progress progress;
+  std::string digest;
+  std::string input;  ///< Resolved TOML.
+  std::string build;  ///< JSON.
+};
+
+/// Writes /VTKHDF and /brisant, and returns the empty group for the arrays. Collective.
+hdf5::Handle writeHeader(hid_t file, const Mesh& mesh, const SnapshotHeader& header);
+/// Throws hdf5::Error if it is missing or fails its own digest, and a Failure if a later release wrote it.
+SnapshotHeader readHeader(hid_t file, const std::filesystem::path& path);
+
+void derive(Derived field, const Piece& piece, double gamma, std::vector<double>& values);
+
+}  // namespace brisant

@@ -1,0 +1,60 @@
+#include "io/snapshot_reader.hpp"
+
+#include <algorithm>
+#include <brisant/comm/all_reduce.hpp>
+
+#include "input/schema.hpp"
+#include "io/digest.hpp"
+#include "support/together.hpp"
+
+namespace brisant {
+
+SnapshotReader::SnapshotReader(const std::filesystem::path& path)
+    : file_(hdf5::openForReading(path)), cell_data_(hdf5::openGroup(file_, kCellDataGroup)) {
+  for (const char* name : kVariableNames) arrays_.push_back(hdf5::Array::open(cell_data_, name));
+  const std::vector<hsize_t> shape = arrays_.front().shape();
+  if (shape.size() != 3 || std::ranges::min(shape) < 1 || std::ranges::max(shape) > input::kMaxCellsPerAxis) {
+    throw hdf5::Error("its density is not shaped (nz, ny, nx)");
+  }
+  const hdf5::Handle image = hdf5::openGroup(file_, "/VTKHDF");
+  const Real3 spacing = hdf5::readThreeReals(image, "Spacing");
+  mesh_.lower = hdf5::readThreeReals(image, "Origin");
+  for (int axis = 0; axis < 3; ++axis) {
+    mesh_.cells[axis] = static_cast<int>(shape[2 - axis]);
+    mesh_.upper[axis] = mesh_.lower[axis] + mesh_.cells[axis] * spacing[axis];
+  }
+  if (!std::ranges::all_of(arrays_,
+                           [&](const hdf5::Array& array) { return array.hasShapeOf(mesh_.cells); })) {
+    throw hdf5::Error("its arrays differ in shape");
+  }
+}
+
+void SnapshotReader::read(const Box& box, Piece& piece) const {
+  piece.reshape(box);
+  for (int v = 0; v < kVariables; ++v) arrays_[v].read(box, piece.variable(v));
+}
+
+void SnapshotReader::read(Derived field, const Box& box, std::vector<double>& values) const {
+  values.resize(static_cast<std::size_t>(box.cells()));
+  hdf5::Array::open(cell_data_, kDerivedNames[static_cast<std::size_t>(field)]).read(box, values.data());
+}
+
+void readVerified(const runtime::Communicator& ranks, const std::filesystem::path& path, const Mesh& mesh,
+                  const std::vector<Box>& boxes, const std::string& digest,
+                  const std::function<void(const SnapshotReader&, const Piece&)>& take) {
+  Digest found;
+  together(ranks, [&] {
+    const SnapshotReader reader(path);
+    if (reader.mesh().cells != mesh.cells) throw hdf5::Error("its arrays do not have the shape of its mesh");
+    Piece piece;
+    for (const Box& box : boxes) {
+      reader.read(box, piece);
+      found = Digest{}(found, digestOf(piece, mesh));
+      take(reader, piece);
+    }
+  });
+  found = runtime::allReduce<Digest>(ranks, found);
+  if (found.hex() != digest) throw runFailure("its values have the digest {}, not {}", found.hex(), digest);
+}
+
+}  // namespace brisant

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <brisant/comm/communicator.hpp>
+#include <functional>
+
+#include "io/snapshot_format.hpp"
+
+namespace brisant {
+
+/// A snapshot's arrays, opened by this rank alone. Throws hdf5::Error for a file that is not whole.
+class SnapshotReader {
+ public:
+  explicit SnapshotReader(const std::filesystem::path& path);
+
+  /// The cells and the box, without walls.
+  const Mesh& mesh() const { return mesh_; }
+  hid_t file() const { return file_; }
+
+  void read(const Box& box, Piece& piece) const;
+  void read(Derived field, const Box& box, std::vector<double>& values) const;
+
+ private:
+  hdf5::Handle file_;
+  hdf5::Handle cell_data_;
+  std::vector<hdf5::Array> arrays_;
+  Mesh mesh_;
+};
+
+/// Each rank reads its boxes, which together make up the mesh, and hands them to `take`. Throws a
+/// Failure with the bare cause on every rank unless they have the digest. Collective.
+void readVerified(const runtime::Communicator& ranks, const std::filesystem::path& path, const Mesh& mesh,
+                  const std::vector<Box>& boxes, const std::string& digest,
+                  const std::function<void(const SnapshotReader&, const Piece&)>& take);
+
+}  // namespace brisant

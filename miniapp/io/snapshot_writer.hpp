@@ -1,0 +1,38 @@
+#pragma once
+
+#include <brisant/comm/communicator.hpp>
+#include <functional>
+
+#include "io/snapshot_format.hpp"
+
+namespace brisant {
+
+/// Gives the values in this rank's box of that index. They need last only until the next call.
+using PieceSource = std::function<const Piece&(std::size_t)>;
+
+/// Writes snapshots by collective parallel HDF5. It has a communicator of its own and touches no
+/// device, so another thread may use it while the run goes on.
+class SnapshotWriter {
+ public:
+  /// `boxes` are this rank's part of the mesh. Collective.
+  SnapshotWriter(const runtime::Communicator& ranks, const Config& config, std::vector<Box> boxes);
+
+  /// The file appears under its name only when it is whole, synced and read back. Collective.
+  void write(const std::filesystem::path& path, const SnapshotHeader& header,
+             const std::vector<Derived>& derived, const PieceSource& source) const;
+
+  const runtime::Communicator& ranks() const { return ranks_; }
+
+ private:
+  void writeArrays(const std::filesystem::path& path, const SnapshotHeader& header,
+                   const std::vector<Derived>& derived, const PieceSource& source) const;
+  void readBack(const std::filesystem::path& path, const SnapshotHeader& header,
+                const std::vector<Derived>& derived) const;
+
+  runtime::Communicator ranks_;
+  const Config& config_;
+  std::vector<Box> boxes_;
+  std::int64_t rounds_;  // the most boxes that any rank has
+};
+
+}  // namespace brisant

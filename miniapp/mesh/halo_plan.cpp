@@ -1,0 +1,137 @@
+#include "mesh/halo_plan.hpp"
+
+#include <cstdlib>
+#include <set>
+
+namespace brisant {
+namespace {
+
+/// The ghost cells of one rank that lie in one direction, and the cells that they copy.
+struct Route {
+  int owner;
+  bool crosses_ranks;  // true as well for a periodic wrap onto the same rank
+  Transfer transfer;   // from the owner's field to the receiver's
+};
+
+class Planner {
+ public:
+  Planner(const Mesh& mesh, const Split& split, const HaloShape& shape)
+      : mesh_(mesh), split_(split), shape_(shape) {
+    for (const Box& neighbour : cut({{-1, -1, -1}, {3, 3, 3}}, {3, 3, 3})) {
+      int axes = 0;
+      bool exists = true;
+      for (int axis = 0; axis < 3; ++axis) {
+        axes += std::abs(neighbour.first[axis]);
+        exists = exists && (neighbour.first[axis] == 0 || mesh.active(axis));
+      }
+      if (exists && (axes == 1 || (axes > 1 && shape.edges))) directions_.push_back(neighbour.first);
+    }
+  }
+
+  const std::vector<Int3>& directions() const { return directions_; }
+
+  Route route(int receiver, const Int3& direction) const {
+    const Int3 home = split_.positionOf(receiver);
+    Int3 away = home;
+    std::array<bool, 3> hops{};
+    for (int axis = 0; axis < 3; ++axis) {
+      const int next = home[axis] + direction[axis];
+      const bool inside = next >= 0 && next < split_.ranks[axis];
+      hops[axis] = direction[axis] != 0 && (inside || mesh_.walls[axis][0] == Wall::Periodic);
+      if (hops[axis]) away[axis] = (next + split_.ranks[axis]) % split_.ranks[axis];
+    }
+    const int owner = split_.rankAt(away);
+    return {owner, hops[0] || hops[1] || hops[2],
+            transfer(layoutOf(owner), layoutOf(receiver), direction, hops)};
+  }
+
+  /// A box that lies densely in a message buffer.
+  StridedBox packed(const Int3& size, std::int64_t& buffer_count) const {
+    const StridedBox box{buffer_count, {1, size[0], std::int64_t{size[0]} * size[1]}, product(size)};
+    buffer_count += shape_.components * product(size);
+    return box;
+  }
+
+ private:
+  Layout layoutOf(int rank) const { return {mesh_, split_.blockOf(mesh_, rank).size}; }
+
+  Transfer transfer(const Layout& from, const Layout& to, const Int3& direction,
+                    const std::array<bool, 3>& hops) const {
+    Transfer copy{to.size,
+                  {from.origin, from.strides, from.component_stride},
+                  {to.origin, to.strides, to.component_stride},
+                  0};
+    const int depth = shape_.depth;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (direction[axis] == 0) continue;
+      const bool upper = direction[axis] > 0;
+      const int last = from.size[axis] - 1;
+      int source = 0;  // of the lowest ghost cell
+      if (hops[axis]) {
+        source = upper ? 0 : from.size[axis] - depth;
+      } else if (mesh_.walls[axis][upper ? 1 : 0] == Wall::Reflecting) {
+        source = upper ? last : depth - 1;
+        copy.from.strides[axis] *= -1;
+        if (shape_.has_momentum) copy.negated |= 2U << axis;
+      } else {
+        source = upper ? last : 0;
+        copy.from.strides[axis] = 0;
+      }
+      copy.size[axis] = depth;
+      copy.from.start += source * from.strides[axis];
+      copy.to.start += (upper ? to.size[axis] : -depth) * to.strides[axis];
+    }
+    return copy;
+  }
+
+  Mesh mesh_;
+  Split split_;
+  HaloShape shape_;
+  std::vector<Int3> directions_;
+};
+
+}  // namespace
+
+HaloPlan planHalo(const Mesh& mesh, const Split& split, int rank, const HaloShape& shape,
+                  bool self_messages) {
+  const Planner planner(mesh, split, shape);
+  const auto isMessage = [&](const Route& route, int receiver) {
+    return route.owner != receiver || (self_messages && route.crosses_ranks);
+  };
+
+  HaloPlan plan;
+  std::set<int> peers;  // whoever sends to us also receives from us
+  for (const Int3& direction : planner.directions()) {
+    const Route route = planner.route(rank, direction);
+    if (!isMessage(route, rank)) {
+      plan.local.push_back(route.transfer);
+      continue;
+    }
+    peers.insert(route.owner);
+    const bool is_face = std::abs(direction[0]) + std::abs(direction[1]) + std::abs(direction[2]) == 1;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (is_face && direction[axis] != 0) plan.remote[axis][direction[axis] > 0 ? 1 : 0] = true;
+    }
+  }
+
+  // Both ends walk the receiver's directions in one order, so they agree on what a message holds.
+  for (const int peer : peers) {
+    const std::int64_t send_start = plan.send_count;
+    const std::int64_t receive_start = plan.receive_count;
+    for (const Int3& direction : planner.directions()) {
+      if (Route out = planner.route(peer, direction); out.owner == rank && isMessage(out, peer)) {
+        out.transfer.to = planner.packed(out.transfer.size, plan.send_count);
+        plan.pack.push_back(out.transfer);
+      }
+      if (const Route in = planner.route(rank, direction); in.owner == peer && isMessage(in, rank)) {
+        plan.unpack.push_back(
+            {in.transfer.size, planner.packed(in.transfer.size, plan.receive_count), in.transfer.to, 0});
+      }
+    }
+    plan.sends.push_back({peer, send_start, plan.send_count - send_start});
+    plan.receives.push_back({peer, receive_start, plan.receive_count - receive_start});
+  }
+  return plan;
+}
+
+}  // namespace brisant

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+
+#include "mesh/box.hpp"
+
+namespace brisant {
+
+enum class Wall : std::uint8_t { Periodic, Outflow, Reflecting };
+
+/// A step reads two cells past a block on every active axis.
+inline constexpr int kGhostLayers = 2;
+
+/// The whole uniform Cartesian mesh. An axis of one cell is switched off.
+struct Mesh {
+  Int3 cells{1, 1, 1};
+  Real3 lower{0, 0, 0};
+  Real3 upper{1, 1, 1};
+  std::array<std::array<Wall, 2>, 3> walls{};  ///< By axis, then lower and upper side.
+
+  BRISANT_INLINE bool active(int axis) const { return cells[axis] > 1; }
+  BRISANT_INLINE int dimensions() const { return int{active(0)} + int{active(1)} + int{active(2)}; }
+  BRISANT_INLINE double length(int axis) const { return upper[axis] - lower[axis]; }
+  BRISANT_INLINE double spacing(int axis) const { return length(axis) / cells[axis]; }
+  BRISANT_INLINE double cellVolume() const { return spacing(0) * spacing(1) * spacing(2); }
+  BRISANT_INLINE Box box() const { return {{0, 0, 0}, cells}; }
+
+  /// From the global index alone, so that it is the same on every rank.
+  BRISANT_INLINE Real3 center(const Int3& cell) const {
+    Real3 position{};
+    for (int axis = 0; axis < 3; ++axis) position[axis] = lower[axis] + (cell[axis] + 0.5) * spacing(axis);
+    return position;
+  }
+
+  /// A cell's place in an array shaped (nz, ny, nx).
+  BRISANT_INLINE std::int64_t position(const Int3& cell) const {
+    return (std::int64_t{cell[2]} * cells[1] + cell[1]) * cells[0] + cell[0];
+  }
+};
+
+}  // namespace brisant

@@ -1,0 +1,61 @@
+#include "mesh/split.hpp"
+
+#include <limits>
+
+namespace brisant {
+namespace {
+
+double surface(const Mesh& mesh, const Split& split) {
+  double cells = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    const bool wraps = split.ranks[axis] > 1 && mesh.walls[axis][0] == Wall::Periodic;
+    const int cuts = split.ranks[axis] - (wraps ? 0 : 1);
+    cells += cuts * static_cast<double>(product(mesh.cells)) / mesh.cells[axis];
+  }
+  return cells;
+}
+
+std::vector<int> divisors(int number) {
+  std::vector<int> small;
+  std::vector<int> large;
+  for (int divisor = 1; divisor <= number / divisor; ++divisor) {
+    if (number % divisor != 0) continue;
+    small.push_back(divisor);
+    large.push_back(number / divisor);
+  }
+  small.insert(small.end(), large.rbegin(), large.rend());
+  return small;
+}
+
+}  // namespace
+
+Int3 Split::largestBlock(const Mesh& mesh) const {
+  Int3 size{};
+  for (int axis = 0; axis < 3; ++axis) size[axis] = runtime::divideUp(mesh.cells[axis], ranks[axis]);
+  return size;
+}
+
+std::optional<int> Split::starvedAxis(const Mesh& mesh) const {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (ranks[axis] > 1 && mesh.cells[axis] / ranks[axis] < kGhostLayers) return axis;
+  }
+  return std::nullopt;
+}
+
+std::optional<Split> leastSurfaceSplit(const Mesh& mesh, int ranks) {
+  std::optional<Split> best;
+  double least = std::numeric_limits<double>::infinity();
+  // Ties go to the fewest cuts across x, then y: long rows are the cheapest to pack and to write.
+  for (const int x : divisors(ranks)) {
+    for (const int y : divisors(ranks / x)) {
+      const Split split{{x, y, ranks / x / y}};
+      if (!split.starvedAxis(mesh) && surface(mesh, split) < least) {
+        best = split;
+        least = surface(mesh, split);
+      }
+    }
+  }
+  return best;
+}
+
+}  // namespace brisant

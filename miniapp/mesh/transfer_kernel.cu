@@ -1,0 +1,75 @@
+#include <brisant/launch/loops.hpp>
+
+#include "mesh/transfer_kernel.hpp"
+
+namespace brisant {
+namespace {
+
+struct CopyItem {
+  runtime::Span<const TransferKernel::Job> jobs;
+  int components;
+  const double* from;
+  double* to;
+
+  BRISANT_INLINE const TransferKernel::Job& jobOf(std::int64_t item) const {
+    int low = 0;
+    for (auto high = static_cast<int>(jobs.size()); high - low > 1;) {
+      const int middle = (low + high) / 2;
+      (jobs[middle].first_item <= item ? low : high) = middle;
+    }
+    return jobs[low];
+  }
+
+  BRISANT_INLINE static std::int64_t offset(const StridedBox& box, unsigned i, unsigned j, unsigned k) {
+    return box.start + i * box.strides[0] + j * box.strides[1] + k * box.strides[2];
+  }
+
+  BRISANT_INLINE void operator()(std::int64_t item) const {
+    const TransferKernel::Job& job = jobOf(item);
+    const Transfer& copy = job.transfer;
+    const auto within = static_cast<unsigned>(item - job.first_item);
+    const unsigned row = within / job.items_per_row;
+    const unsigned i = within % job.items_per_row;
+    const unsigned j = row % copy.size[1];
+    const unsigned k = row / copy.size[1];
+    const double* __restrict__ source = from + offset(copy.from, i, j, k);
+    double* __restrict__ target = to + offset(copy.to, i, j, k);
+
+    for (int component = 0; component < components; ++component) {
+      const bool negated = (copy.negated >> component & 1U) != 0;
+      for (int cell = 0; cell < job.cells_per_item; ++cell) {
+        const double value = source[cell * copy.from.strides[0]];
+        target[cell] = negated ? -value : value;
+      }
+      source += copy.from.component_stride;
+      target += copy.to.component_stride;
+    }
+  }
+};
+
+}  // namespace
+
+TransferKernel::TransferKernel(const runtime::RunQueue& queue, const char* name,
+                               const std::vector<Transfer>& transfers, int components)
+    : name_(name),
+      components_(components),
+      jobs_(queue, makeJobs(transfers, queue.backend() == runtime::Backend::Cuda)) {}
+
+std::vector<TransferKernel::Job> TransferKernel::makeJobs(const std::vector<Transfer>& transfers,
+                                                          bool on_gpu) {
+  std::vector<Job> jobs;
+  for (const Transfer& transfer : transfers) {
+    // A GPU thread takes a cell, so that a warp's accesses coalesce; a CPU thread takes a whole row.
+    const int cells_per_item = on_gpu ? 1 : transfer.size[0];
+    jobs.push_back({transfer, items_, transfer.size[0] / cells_per_item, cells_per_item});
+    items_ += product(transfer.size) / cells_per_item;
+  }
+  return jobs;
+}
+
+void TransferKernel::run(const double* from, double* to) const {
+  runtime::forEach(runtime::RunCommand(jobs_.queue(), name_), items_,
+                   CopyItem{jobs_.span(), components_, from, to});
+}
+
+}  // namespace brisant

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "input/config.hpp"
+#include "mesh/field.hpp"
+
+namespace brisant {
+
+/// Throws a Failure if the input's initial state is bad anywhere in `box`. It stores no state and
+/// makes no collective call.
+void checkInitialState(const Config& config, const Box& box);
+
+/// Fills this rank's block from the input's regions, problem or file. Collective.
+void setInitialState(const Config& config, const Domain& domain, const Field& state);
+
+}  // namespace brisant

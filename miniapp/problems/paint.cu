@@ -1,0 +1,56 @@
+#include <brisant/launch/loops.hpp>
+
+#include "problems/paint.hpp"
+#include "problems/regions.hpp"
+#include "problems/smooth.hpp"
+
+namespace brisant {
+namespace {
+
+template <class State>
+struct PaintCell {
+  BlockView block;
+  IdealGas gas;
+  State stateAt;
+  double* values;
+
+  BRISANT_INLINE void operator()(int i, int j, int k) const {
+    const Conserved<double> u = toConserved(stateAt(block.center(i, j, k)), gas);
+    // Adding zero turns -0 into +0, so that a state at rest has one digest however it was written.
+    for (int v = 0; v < kVariables; ++v)
+      values[block.layout.index(i, j, k) + v * block.layout.component_stride] = u[v] + 0.0;
+  }
+};
+
+template <class State>
+void paint(const State& state_at, double gamma, const Domain& domain, const Field& state) {
+  runtime::forEach(runtime::RunCommand(domain.queue, "initial state"), domain.block.range(),
+                   PaintCell<State>{BlockView(domain), IdealGas(gamma), state_at, state.component(0)});
+}
+
+struct TopRegion {
+  runtime::Span<const Region> regions;
+
+  BRISANT_INLINE Primitive<double> operator()(const Real3& position) const {
+    const Region* top = regions.end() - 1;
+    while (top != regions.begin() && !contains(*top, position)) --top;
+    return {{top->density, top->velocity[0], top->velocity[1], top->velocity[2], top->pressure}};
+  }
+};
+
+}  // namespace
+
+void paintRegions(const std::vector<Region>& regions, double gamma, const Domain& domain,
+                  const Field& state) {
+  const runtime::Buffer<Region> on_device(domain.queue, regions);
+  paint(TopRegion{on_device.span()}, gamma, domain, state);
+}
+
+void paintProblem(const Config& config, Problem problem, const Domain& domain, const Field& state) {
+  switch (problem) {
+    case Problem::SoundWave: return paint(make<SoundWave>(config), config.gamma, domain, state);
+    case Problem::TaylorGreen: return paint(make<TaylorGreen>(config), config.gamma, domain, state);
+  }
+}
+
+}  // namespace brisant

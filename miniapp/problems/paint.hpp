@@ -1,0 +1,14 @@
+// Initial states that a kernel computes.
+#pragma once
+
+#include "input/config.hpp"
+#include "mesh/field.hpp"
+
+namespace brisant {
+
+/// Needs regions that cover the block, each with a pressure.
+void paintRegions(const std::vector<Region>& regions, double gamma, const Domain& domain, const Field& state);
+
+void paintProblem(const Config& config, Problem problem, const Domain& domain, const Field& state);
+
+}  // namespace brisant

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <future>
+#include <memory>
+
+#include "io/history.hpp"
+#include "io/series.hpp"
+#include "io/snapshot_writer.hpp"
+#include "simulation/simulation.hpp"
+
+namespace brisant {
+
+/// Decides which files are due, and writes them. It never changes a time step. Collective.
+class Outputs {
+ public:
+  /// Needs a claimed folder, and a simulation that has been started or resumed. Writes what is due
+  /// at that first state.
+  Outputs(Simulation& simulation, const OutputFolder& folder);
+
+  /// Call it after every step. Snapshots and checkpoints may still be on their way when it returns,
+  /// and a later call throws if one has failed.
+  void writeDue(Request agreed);
+
+  /// Writes the final state if the run is finished, and waits until every file is whole.
+  void close();
+
+  /// Whether checkpoint.every_seconds has passed. This rank's opinion; not collective.
+  bool wantsCheckpoint() const;
+  /// The wall time that stopping with a checkpoint might take. Not collective.
+  double secondsToStop() const;
+
+ private:
+  enum class Target : std::uint8_t { Snapshot, Checkpoint, Final };
+
+  bool snapshotIsDue() const;
+  void appendHistory();
+  void writeState(const std::vector<Target>& targets, bool in_background);
+  /// May run on another thread. Returns its wall time.
+  double writeFiles(const std::vector<Target>& targets, const SnapshotHeader& header,
+                    const PieceSource& source);
+  void awaitBackground();
+
+  Simulation& simulation_;
+  const Config& config_;
+  const runtime::Communicator& ranks_;
+  const OutputFolder& folder_;
+  StatePort port_;
+  SnapshotWriter writer_;
+  std::unique_ptr<History> history_;  // both on rank 0 only
+  std::unique_ptr<Series> series_;
+  bool may_use_background_;
+  double previous_time_;
+  Stopwatch since_checkpoint_;
+  double longest_write_ = 0;
+  std::vector<Piece> host_copy_;
+  std::future<double> background_;  // last, so that its thread ends before what it uses
+};
+
+}  // namespace brisant

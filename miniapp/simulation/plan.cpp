@@ -1,0 +1,105 @@
+#include "simulation/plan.hpp"
+
+#include <fmt/ranges.h>
+
+#include <brisant/comm/placement.hpp>
+
+#include "conduction/conduction.hpp"
+#include "mesh/state_port.hpp"
+#include "support/together.hpp"
+
+namespace brisant {
+
+using runtime::Backend;
+using runtime::MemoryResource;
+
+ChosenBackend chooseBackend(const runtime::Communicator& ranks, BackendChoice choice) {
+  if (choice == BackendChoice::Cpu) return {Backend::Cpu, ""};
+  try {
+    together(ranks, [&] {
+      const runtime::GpuCensus gpus = runtime::countGpus();
+      if (gpus.count == 0)
+        throw badInput("rank {} on {} has no GPU: {}", ranks.rank(), runtime::hostName(), gpus.why_none);
+    });
+  } catch (const Failure& failure) {
+    if (choice == BackendChoice::Cuda) throw badInput("--backend cuda, but {}", failure.what());
+    return {Backend::Cpu, failure.what()};
+  }
+  return {Backend::Cuda, choice == BackendChoice::Auto ? "every rank has a GPU" : ""};
+}
+
+runtime::RunnerOptions runnerOptions(const Config& config, const runtime::Communicator& ranks,
+                                     Backend backend, int threads) {
+  runtime::RunnerOptions options = runtime::placeRank(ranks, backend);
+  if (threads > 0) options.threads = threads;
+  options.pool.enabled = config.memory.pool;
+  if (config.memory.pool_cap_bytes)
+    options.pool.cap_bytes = static_cast<std::size_t>(*config.memory.pool_cap_bytes);
+  options.unified.allow_oversubscription = config.memory.oversubscribe;
+  return options;
+}
+
+Split chooseSplit(const Config& config, int ranks) {
+  const Mesh& mesh = config.mesh;
+  if (!config.parallel.ranks) {
+    if (const std::optional<Split> split = leastSurfaceSplit(mesh, ranks)) return *split;
+    throw config.origins.fault(
+        "mesh.cells",
+        fmt::format("{} cells cannot be split among {} ranks, each of which needs {} cells along "
+                    "any axis that is cut; use another number of ranks",
+                    fmt::join(mesh.cells, " x "), ranks, kGhostLayers));
+  }
+  const Split split{*config.parallel.ranks};
+  if (1.0 * split.ranks[0] * split.ranks[1] * split.ranks[2] != ranks) {
+    throw config.origins.fault("parallel.ranks", fmt::format("{} does not make the {} ranks of this job",
+                                                             fmt::join(split.ranks, " x "), ranks));
+  }
+  if (const std::optional<int> axis = split.starvedAxis(mesh)) {
+    throw config.origins.fault(
+        "parallel.ranks", fmt::format("{} ranks along {} leave a rank fewer than {} of the {} cells",
+                                      split.ranks[*axis], "xyz"[*axis], kGhostLayers, mesh.cells[*axis]));
+  }
+  return split;
+}
+
+MemoryNeed memoryNeed(const Config& config, const Split& split, Backend backend) {
+  constexpr std::int64_t kCellBytes = kVariables * sizeof(double);
+  const Layout layout(config.mesh, split.largestBlock(config.mesh));
+  const std::int64_t cells = product(layout.size);
+  const std::int64_t fields = (config.hydro.enabled ? 2 : 1) * kCellBytes * layout.component_stride;
+  const std::int64_t work =
+      config.conduction ? Conduction::kWorkArrays * layout.component_stride * std::int64_t{sizeof(double)}
+                        : 0;
+  const bool has_messages = product(split.ranks) > 1 || config.parallel.self_messages;
+  const std::int64_t halo = has_messages ? 2 * kCellBytes * (layout.component_stride - cells) : 0;
+  const std::int64_t output =
+      kCellBytes * (3 * std::min(cells, kPieceCells) + (config.writesInBackground() ? cells : 0));
+
+  if (backend == Backend::Cpu) return {0, fields + work + halo + output};
+  const std::int64_t on_host = config.memory.fields == MemoryResource::Pinned ? fields : 0;
+  return {fields - on_host + work + halo, on_host + halo + output};
+}
+
+void requireFit(const Config& config, const Split& split, runtime::Runner& runner, Sharers sharers) {
+  const MemoryNeed need = memoryNeed(config, split, runner.backend());
+  const auto require = [&](std::int64_t bytes, MemoryResource resource, int ranks) {
+    const auto share = static_cast<std::int64_t>(runner.freeBytes(resource)) / ranks;
+    if (bytes <= share) return;
+    throw config.origins.fault(
+        "mesh.cells",
+        fmt::format("the mesh does not fit: a rank needs {} bytes ({:.1f} GiB) of {} memory, and {} bytes "
+                    "are free for "
+                    "each of the {} there; use more ranks or fewer cells",
+                    bytes, static_cast<double>(bytes) / 0x1p30, toString(resource), share, ranks));
+  };
+  const bool pages_out = config.memory.fields == MemoryResource::Unified && config.memory.oversubscribe;
+  if (!pages_out) require(need.device, MemoryResource::Device, sharers.of_device);
+  require(need.host, MemoryResource::Host, sharers.of_node);
+
+  if (Layout(config.mesh, split.largestBlock(config.mesh)).component_stride > Layout::kMaxStoredCells) {
+    throw config.origins.fault("mesh.cells",
+                               "a rank can hold at most 2^32 cells, ghost cells included; use more ranks");
+  }
+}
+
+}  // namespace brisant

@@ -1,0 +1,47 @@
+// What a run needs of the machine, worked out before anything is allocated.
+#pragma once
+
+#include <brisant/comm/communicator.hpp>
+#include <brisant/launch/runner.hpp>
+
+#include "input/config.hpp"
+#include "mesh/split.hpp"
+
+namespace brisant {
+
+enum class BackendChoice : std::uint8_t { Auto, Cuda, Cpu };
+
+struct ChosenBackend {
+  runtime::Backend backend;
+  std::string reason;  ///< Why `auto` took it; empty if the user chose.
+};
+
+/// `auto` takes CUDA if every rank has a GPU. Throws a Failure if CUDA is demanded and one has none.
+/// Collective.
+ChosenBackend chooseBackend(const runtime::Communicator& ranks, BackendChoice choice);
+
+/// This rank's place, with the input's memory settings. Zero threads means the default. Collective.
+runtime::RunnerOptions runnerOptions(const Config& config, const runtime::Communicator& ranks,
+                                     runtime::Backend backend, int threads);
+
+/// Throws a Failure if the input's split, or every split, does not suit this many ranks.
+Split chooseSplit(const Config& config, int ranks);
+
+/// Bytes for the rank with the largest block.
+struct MemoryNeed {
+  std::int64_t device = 0;  ///< Zero on the CPU back end.
+  std::int64_t host = 0;
+};
+
+MemoryNeed memoryNeed(const Config& config, const Split& split, runtime::Backend backend);
+
+/// Who else draws on this rank's memory.
+struct Sharers {
+  int of_device = 1;
+  int of_node = 1;
+};
+
+/// Throws a Failure, with the bytes needed, unless a rank's share of the free memory holds its block.
+void requireFit(const Config& config, const Split& split, runtime::Runner& runner, Sharers sharers);
+
+}  // namespace brisant

@@ -1,0 +1,88 @@
+#include "simulation/restart.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "input/load.hpp"
+#include "io/snapshot_reader.hpp"
+#include "support/console.hpp"
+#include "support/together.hpp"
+
+namespace brisant {
+namespace {
+
+using Path = std::filesystem::path;
+
+/// Returns what is wrong with a damaged file. Any other trouble throws.
+std::optional<std::string> tryRestart(const Path& file, Simulation& simulation) {
+  const Config& config = simulation.config();
+  const Domain& domain = simulation.domain();
+  const StatePort port(domain, config.memory.fields);
+  SnapshotHeader header;
+  try {
+    together(domain.ranks, [&] {
+      header = readHeader(hdf5::openForReading(file), file);
+      const std::vector<std::string> differences = physicsDifferences(header.input, file.string(), config);
+      if (differences.empty()) return;
+      throw badInput("cannot restart from {}, which is of another run: {}", file.string(),
+                     fmt::join(differences, "; "));
+    });
+    readVerified(domain.ranks, file, domain.mesh, port.pieces(), header.digest,
+                 [&](const SnapshotReader&, const Piece& piece) { port.upload(piece, simulation.state()); });
+  } catch (const Failure& failure) {
+    if (failure.status() == Status::BadInput) throw;
+    return failure.what();
+  }
+  simulation.resume(header.progress);
+  return std::nullopt;
+}
+
+/// A final state that cannot tell its step counts as the newest, so that its damage is reported.
+std::int64_t stepOfFinal(const Path& file) {
+  try {
+    return readHeader(hdf5::openForReading(file), file).progress.step;
+  } catch (const hdf5::Error&) {
+    return std::numeric_limits<std::int64_t>::max();
+  }
+}
+
+std::vector<OutputFolder::Numbered> newestFirst(const OutputFolder& folder) {
+  std::vector<OutputFolder::Numbered> files;
+  if (std::filesystem::exists(folder.final())) files.push_back({stepOfFinal(folder.final()), folder.final()});
+  for (const auto kind : {OutputFolder::Kind::Checkpoint, OutputFolder::Kind::Snapshot}) {
+    std::ranges::copy(folder.list(kind), std::back_inserter(files));
+  }
+  std::ranges::stable_sort(files, std::greater(), &OutputFolder::Numbered::step);
+  return files;
+}
+
+}  // namespace
+
+void restartFrom(const Path& file, Simulation& simulation) {
+  if (const auto damage = tryRestart(file, simulation)) {
+    throw badInput("cannot restart from {}, which is damaged or missing: {}", file.string(), *damage);
+  }
+}
+
+std::optional<Path> restartFromLatest(const OutputFolder& folder, Simulation& simulation) {
+  const runtime::Communicator& ranks = simulation.domain().ranks;
+  std::vector<OutputFolder::Numbered> files;
+  onRoot(ranks, [&] { files = newestFirst(folder); });
+  for (std::size_t index = 0;; ++index) {
+    const Path file = ranks.broadcast(index < files.size() ? files[index].path.string() : "");
+    if (file.empty() && index == 0) return std::nullopt;
+    if (file.empty()) {
+      throw badInput(
+          "every file to restart from in {} is damaged; to start afresh, leave out --restart and give "
+          "--overwrite",
+          folder.path().string());
+    }
+    const auto damage = tryRestart(file, simulation);
+    if (!damage) return file;
+    if (ranks.isRoot()) warn(fmt::format("passing over {}, which is damaged: {}", file.string(), *damage));
+  }
+}
+
+}  // namespace brisant

@@ -1,0 +1,133 @@
+#include "simulation/simulation.hpp"
+
+#include <fmt/ranges.h>
+
+#include <brisant/comm/all_reduce.hpp>
+#include <cmath>
+
+#include "problems/initial_state.hpp"
+#include "simulation/clock.hpp"
+#include "simulation/plan.hpp"
+#include "support/together.hpp"
+
+namespace brisant {
+namespace {
+
+std::unique_ptr<runtime::Runner> makeRunner(const Config& config, const runtime::Communicator& ranks,
+                                            const runtime::RunnerOptions& options) {
+  const Split split = chooseSplit(config, ranks.size());
+  const Sharers sharers{options.unified.processes_on_device, ranks.node().size()};
+  std::unique_ptr<runtime::Runner> runner;
+  together(ranks, [&] {
+    runner = std::make_unique<runtime::Runner>(options);
+    requireFit(config, split, *runner, sharers);
+  });
+  return runner;
+}
+
+HydroKernel chooseKernel(const Config& config, bool on_gpu) {
+  const HydroKernel kernel = config.hydro.kernel;
+  if (kernel == HydroKernel::Auto) return on_gpu ? HydroKernel::Tiled : widestCpuKernel();
+  if (kernel == HydroKernel::Tiled || (!on_gpu && cpuSupports(kernel))) return kernel;
+  throw config.origins.fault("hydro.kernel",
+                             fmt::format("this {} cannot run \"{}\"", on_gpu ? "GPU" : "CPU",
+                                         kHydroKernelNames[static_cast<std::size_t>(kernel)]));
+}
+
+HaloPath chooseHaloPath(const Config& config, bool on_gpu) {
+  const bool possible = !on_gpu || runtime::mpiTakesDeviceBuffers();  // the CPU's buffers are host memory
+  if (config.parallel.halo == HaloChoice::Direct && !possible) {
+    throw config.origins.fault(
+        "parallel.halo", "\"direct\" needs a CUDA-aware MPI, and the one loaded takes no device buffers");
+  }
+  return possible && config.parallel.halo != HaloChoice::Staged ? HaloPath::Direct : HaloPath::Staged;
+}
+
+HydroOptions chooseOptions(const Config& config, const runtime::Communicator& ranks,
+                           runtime::Backend backend) {
+  const bool on_gpu = backend == runtime::Backend::Cuda;
+  HydroOptions options;
+  together(ranks, [&] {
+    options = {chooseKernel(config, on_gpu),
+               {chooseHaloPath(config, on_gpu), config.parallel.self_messages},
+               config.parallel.overlap};
+  });
+  // The two paths cut messages differently, so all ranks take the same one.
+  const int staged = options.halo.path == HaloPath::Staged ? 1 : 0;
+  if (runtime::allReduce<runtime::ReduceFunctorMax<int>>(ranks, staged) == 1)
+    options.halo.path = HaloPath::Staged;
+  return options;
+}
+
+}  // namespace
+
+Simulation::Simulation(const Config& config, const runtime::Communicator& ranks,
+                       const runtime::RunnerOptions& options)
+    : config_(config),
+      runner_(makeRunner(config, ranks, options)),
+      options_(chooseOptions(config, ranks, options.backend)),
+      domain_(config.mesh, chooseSplit(config, ranks.size()), ranks, *runner_),
+      frame_(domain_, config.gamma),
+      state_(makeState(domain_, config.memory.fields)),
+      diagnostics_(domain_, config.gamma) {
+  if (config.hydro.enabled)
+    hydro_ = std::make_unique<Hydro>(domain_, frame_, config.memory.fields, options_, timers_);
+  if (config.conduction)
+    conduction_ = std::make_unique<Conduction>(domain_, frame_, *config.conduction, options_.halo, timers_);
+}
+
+void Simulation::start() {
+  setInitialState(config_, domain_, state_);
+  resume({});
+}
+
+void Simulation::resume(const Progress& progress) {
+  progress_ = progress;
+  state_.buffer().prefetch(runtime::MemorySide::Device);
+  agree(settleState(domain_, frame_, state_), Request::None);
+}
+
+bool Simulation::finished() const { return isFinished(progress_, config_.time); }
+
+Request Simulation::step(Request mine) {
+  progress_ = nextStep(progress_, config_.time, hydro_ ? signal_rate_ : 0);
+  Survey survey;
+  if (hydro_) survey = hydro_->advance(state_, progress_.dt);
+  if (conduction_) {
+    const Survey conducted = conduct();
+    survey = {conducted.signal_rate, survey.floored_cells + conducted.floored_cells};
+  }
+  return agree(survey, mine);
+}
+
+Survey Simulation::conduct() {
+  const std::int64_t earlier = conduction_->stats().iterations;
+  const Conduction::Outcome outcome = conduction_->advance(state_, progress_.dt);
+  const std::int64_t iterations = conduction_->stats().iterations - earlier;
+  progress_.conduction_iterations += iterations;
+  if (outcome.converged) return outcome.survey;
+  requirePhysical();
+  throw runFailure(
+      "at step {}, conduction did not converge: after {} iterations the relative residual is {:.3g}; raise "
+      "conduction.max_iterations or conduction.tolerance, or lower time.max_dt",
+      progress_.step, iterations, outcome.residual);
+}
+
+void Simulation::requirePhysical() {
+  const std::optional<Int3> cell = firstUnphysicalCell(domain_, frame_, state_);
+  if (!cell) return;
+  throw runFailure("at step {}, cell ({}) at position ({:g}) is non-finite, or beyond the limit of 1e75",
+                   progress_.step, fmt::join(*cell, ", "), fmt::join(config_.mesh.center(*cell), ", "));
+}
+
+Request Simulation::agree(const Survey& mine, Request request) {
+  const auto timer = timers_.time(Phase::AllReduce);
+  const auto [survey, strongest] = runtime::allReduce<MergeSurveys, runtime::ReduceFunctorMax<int>>(
+      domain_.ranks, runtime::Tuple<Survey, int>(mine, static_cast<int>(request)));
+  if (std::isinf(survey.signal_rate)) requirePhysical();
+  signal_rate_ = survey.signal_rate;
+  progress_.floored_cells += survey.floored_cells;
+  return static_cast<Request>(strongest);
+}
+
+}  // namespace brisant

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <memory>
+
+#include "conduction/conduction.hpp"
+#include "hydro/hydro.hpp"
+#include "input/config.hpp"
+#include "io/diagnostics.hpp"
+#include "io/progress.hpp"
+
+namespace brisant {
+
+/// What a rank asks of all the others. The strongest request wins.
+enum class Request : std::uint8_t { None, Checkpoint, Stop };
+
+/// A state and the physics that advances it. It knows nothing of files. Every call that is not const
+/// is collective.
+class Simulation {
+ public:
+  /// Throws a Failure, before it allocates, if the input does not suit these ranks or this machine.
+  /// The config and the ranks must outlive it.
+  Simulation(const Config& config, const runtime::Communicator& ranks, const runtime::RunnerOptions& options);
+
+  /// Sets the input's initial state, at step 0.
+  void start();
+  /// Goes on from the values that have been put in state().
+  void resume(const Progress& progress);
+
+  bool finished() const;
+  /// Takes one step. The request rides on the step's own MPI_Allreduce, so all ranks learn the
+  /// strongest one at the same step and at no cost. Throws a Failure if the state turns unphysical.
+  Request step(Request mine = Request::None);
+
+  Digest digest() { return diagnostics_.digest(state_); }
+  Totals totals() { return diagnostics_.totals(state_); }
+
+  const Config& config() const { return config_; }
+  const Domain& domain() const { return domain_; }
+  const Field& state() const { return state_; }
+  const Progress& progress() const { return progress_; }
+  const HydroOptions& options() const { return options_; }
+  /// Since this object was made; null without conduction.
+  const ConductionStats* conductionStats() const { return conduction_ ? &conduction_->stats() : nullptr; }
+  runtime::Runner& runner() const { return *runner_; }
+  Timers& timers() { return timers_; }
+
+ private:
+  Survey conduct();
+  void requirePhysical();
+  Request agree(const Survey& mine, Request request);
+
+  const Config& config_;
+  std::unique_ptr<runtime::Runner> runner_;
+  HydroOptions options_;
+  Timers timers_;
+  Domain domain_;
+  SweepFrame frame_;
+  Field state_;
+  std::unique_ptr<Hydro> hydro_;
+  std::unique_ptr<Conduction> conduction_;
+  Diagnostics diagnostics_;
+  Progress progress_;
+  double signal_rate_ = 0;
+};
+
+}  // namespace brisant

@@ -1,0 +1,30 @@
+// What the user reads. Callers make sure that only one rank speaks.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <cstdio>
+#include <string_view>
+
+namespace brisant {
+
+/// Never throws: a closed or full standard output must not end a run.
+inline void emit(std::FILE* stream, std::string_view text) {
+  std::fwrite(text.data(), 1, text.size(), stream);
+  std::fflush(stream);
+}
+
+template <class... Arguments>
+void say(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+  emit(stdout, fmt::format(format, std::forward<Arguments>(arguments)...) + "\n");
+}
+
+inline void warn(std::string_view text) { emit(stderr, fmt::format("brisant: warning: {}\n", text)); }
+
+/// One of the `name value unit` lines that standard output ends with. A pure number's unit is "-".
+template <class Value>
+void figure(std::string_view name, const Value& value, std::string_view unit = "-") {
+  say("{} {} {}", name, value, unit);
+}
+
+}  // namespace brisant

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+#include <brisant/core/trace.hpp>
+#include <chrono>
+#include <cstdint>
+
+namespace brisant {
+
+class Stopwatch {
+ public:
+  double seconds() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  }
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+/// What the host thread is doing or waiting for. Phases do not nest, so their times add up.
+enum class Phase : std::uint8_t { Kernel, Packing, Waiting, AllReduce, Io };
+inline constexpr std::array kPhaseNames{"kernel", "packing", "waiting", "allreduce", "io"};
+
+class Timers {
+ public:
+  /// Adds its lifetime to a phase, and names it for profilers.
+  class Scope {
+   public:
+    Scope(double& total, const char* name) : total_(&total), trace_(name) {}
+    ~Scope() { *total_ += watch_.seconds(); }
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+
+   private:
+    double* total_;
+    runtime::TraceRange trace_;
+    Stopwatch watch_;
+  };
+
+  [[nodiscard]] Scope time(Phase phase) {
+    const auto index = static_cast<std::size_t>(phase);
+    return {seconds_[index], kPhaseNames[index]};
+  }
+  double seconds(Phase phase) const { return seconds_[static_cast<std::size_t>(phase)]; }
+
+ private:
+  std::array<double, kPhaseNames.size()> seconds_{};
+};
+
+}  // namespace brisant

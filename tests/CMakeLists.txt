@@ -1,0 +1,46 @@
+find_package(GTest REQUIRED)
+find_package(MPI REQUIRED COMPONENTS CXX)
+
+# Lets Open MPI 4 and 5 start more ranks than there are cores, and start as root in a container.
+set(BRISANT_TEST_ENVIRONMENT
+  OMPI_ALLOW_RUN_AS_ROOT=1
+  OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+  OMPI_MCA_rmaps_base_oversubscribe=1
+  PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+  OMPI_MCA_mpi_yield_when_idle=1
+  OMP_WAIT_POLICY=passive)
+
+# brisant_add_test(<name> LABELS <label>... [RANKS <n>] COMMAND <command>...)
+# A command that exits with 77 is reported as skipped.
+function(brisant_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "RANKS" "LABELS;COMMAND")
+  if(arg_RANKS GREATER 1)
+    list(PREPEND arg_COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${arg_RANKS} ${MPIEXEC_PREFLAGS})
+    list(APPEND arg_LABELS mpi)
+  endif()
+  add_test(NAME ${name} COMMAND ${arg_COMMAND})
+  set_tests_properties(${name} PROPERTIES
+    LABELS "${arg_LABELS}" ENVIRONMENT "${BRISANT_TEST_ENVIRONMENT}" SKIP_RETURN_CODE 77 TIMEOUT 900)
+endfunction()
+
+# brisant_add_gtest(<name> <target> [RANKS <n>] [ARGS <argument>...])
+# Runs a program that links brisant_test_main once on each back end, labelled cpu and gpu.
+function(brisant_add_gtest name target)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "RANKS" "ARGS")
+  brisant_add_test(${name}.cpu LABELS unit cpu RANKS ${arg_RANKS} COMMAND $<TARGET_FILE:${target}> ${arg_ARGS})
+  brisant_add_test(${name}.gpu LABELS unit gpu RANKS ${arg_RANKS}
+    COMMAND $<TARGET_FILE:${target}> --backend=cuda ${arg_ARGS})
+endfunction()
+
+add_library(brisant_test_main STATIC support/main.cpp)
+target_include_directories(brisant_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(brisant_test_main PUBLIC brisant::runtime brisant_options GTest::gtest GTest::gmock)
+
+add_subdirectory(runtime)
+add_subdirectory(package)
+if(BRISANT_MINIAPP)
+  add_subdirectory(miniapp)
+  add_subdirectory(reference)
+  add_subdirectory(system)
+  add_subdirectory(slurm)
+endif()
