@@ -7,6 +7,7 @@ include(GNUInstallDirs)
 option(BRISANT_CUDA "Build the CUDA back end if nvcc is found" ON)
 option(BRISANT_MINIAPP "Build the program, not only the runtime" ${PROJECT_IS_TOP_LEVEL})
 option(BRISANT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(BRISANT_TEST_MANAGED_MEMORY "Add tests that allocate CUDA managed memory" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

@@ -1,0 +1,59 @@
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_path(MPFR_INCLUDE_DIR mpfr.h REQUIRED)
+find_library(MPFR_LIBRARY mpfr REQUIRED)
+
+# These files only call into the library, and compile three times faster unoptimised.
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
+
+add_executable(runtime_tests
+  block_allocator_test.cpp
+  exact_sum_test.cpp
+  generic_reducer_test.cpp
+  memory_pool_test.cpp
+  ordering_test.cpp
+  random_allocations_test.cpp
+  ranks_test.cpp
+  sum_oracle.cpp)
+brisant_kernel_sources(runtime_tests launch_test.cu reduce_kernels_test.cu watcher.cu)
+target_include_directories(runtime_tests SYSTEM PRIVATE ${MPFR_INCLUDE_DIR})
+target_link_libraries(runtime_tests PRIVATE brisant_test_main ${MPFR_LIBRARY})
+brisant_add_gtest(runtime runtime_tests)
+brisant_add_gtest(runtime.3_ranks runtime_tests RANKS 3 ARGS --gtest_filter=RanksTest.*)
+
+# A program with the runtime's headers that does not link the CUDA runtime library.
+function(brisant_add_bare_test target)
+  add_executable(${target} ${ARGN})
+  target_compile_features(${target} PRIVATE cxx_std_20)
+  target_include_directories(${target} PRIVATE .. ${PROJECT_BINARY_DIR}/runtime/include)
+  target_link_libraries(${target} PRIVATE brisant_options GTest::gtest_main OpenMP::OpenMP_CXX)
+endfunction()
+
+file(GLOB memory_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/runtime/memory/*.cpp)
+foreach(source backend/host_driver backend/host_memory backend/without_cuda launch/host_threads launch/runner)
+  list(APPEND memory_sources ${PROJECT_SOURCE_DIR}/runtime/${source}.cpp)
+endforeach()
+foreach(sanitizer address thread)
+  set(target runtime_${sanitizer}_sanitized)
+  brisant_add_bare_test(${target} random_allocations_test.cpp sanitized_backend.cpp ${memory_sources})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 EXPORT_COMPILE_COMMANDS OFF)
+  target_compile_options(${target} PRIVATE -fsanitize=${sanitizer} -g1 -Wno-subobject-linkage)
+  target_link_options(${target} PRIVATE -fsanitize=${sanitizer})
+  brisant_add_test(runtime.${sanitizer}_sanitizer LABELS unit cpu sanitizer COMMAND $<TARGET_FILE:${target}>)
+endforeach()
+
+if(BRISANT_HAS_CUDA)
+  find_package(CUDAToolkit REQUIRED)
+  # The library's file, not its target: a CUDA call that the stand-in lacks fails to link.
+  brisant_add_bare_test(runtime_unified_tests cuda_stand_in.cpp unified_memory_test.cpp)
+  target_link_libraries(runtime_unified_tests PRIVATE
+    $<TARGET_FILE:brisant_runtime> CUDA::toolkit OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+  add_dependencies(runtime_unified_tests brisant_runtime)
+  brisant_add_test(runtime.unified_stand_in LABELS unit cpu COMMAND $<TARGET_FILE:runtime_unified_tests>)
+endif()
+
+if(BRISANT_HAS_CUDA AND BRISANT_TEST_MANAGED_MEMORY)
+  add_executable(runtime_managed_tests managed_memory_test.cpp)
+  target_link_libraries(runtime_managed_tests PRIVATE brisant_test_main)
+  brisant_add_test(runtime.managed_memory.gpu LABELS unit gpu managed
+    COMMAND $<TARGET_FILE:runtime_managed_tests> --backend=cuda)
+endif()

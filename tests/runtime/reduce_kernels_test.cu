@@ -1,0 +1,207 @@
+// Reductions of the user's own functions, operators and kernels.
+#include <algorithm>
+#include <brisant/reduce/generic_reducer.hpp>
+#include <numeric>
+
+#include "fixture.hpp"
+#include "sum_oracle.hpp"
+#include "user_operator.hpp"
+
+namespace brisant::runtime {
+namespace {
+
+using ReduceKernelTest = RuntimeTest;
+using Count = ReduceFunctorSum<std::int64_t>;
+
+/// Whole numbers in [-50, 50]. The first -50 is at index 60, and the first 50 at index 59.
+template <class T>
+struct Sawtooth {
+  BRISANT_INLINE T operator()(std::int64_t index) const { return static_cast<T>((index + 41) % 101 - 50); }
+};
+
+template <class T>
+void checkIndexFunctions(const RunQueue& queue) {
+  constexpr std::int64_t kCount = 101 * 500 + 2;  // whole teeth sum to zero
+  GenericReducer<T> reducer(queue);
+  reducer.applySumWithIndex(kCount, Sawtooth<T>{});
+  EXPECT_EQ(reducer.reducedValue(), T{-9 - 8});
+  reducer.applyMinWithIndex(kCount, Sawtooth<T>{});
+  EXPECT_EQ(reducer.reducedValue(), T{-50});
+  reducer.applyMaxWithIndex(kCount, Sawtooth<T>{});
+  EXPECT_EQ(reducer.reducedValue(), T{50});
+  reducer.applyMinLocWithIndex(kCount, Sawtooth<T>{}, 1000);
+  EXPECT_EQ(reducer.reducedLocation().index, 1060);
+  reducer.applyMaxLocWithIndex(kCount, Sawtooth<T>{});
+  EXPECT_EQ(reducer.reducedLocation().index, 59);
+  reducer.applySumWithIndex(0, Sawtooth<T>{});
+  EXPECT_EQ(reducer.reducedValue(), T{0});
+}
+
+TEST_F(ReduceKernelTest, IndexFunctionsOfEveryType) {
+  checkIndexFunctions<double>(queue);
+  checkIndexFunctions<float>(queue);
+  checkIndexFunctions<std::int32_t>(queue);
+  checkIndexFunctions<std::int64_t>(queue);
+}
+
+/// Writes each cell's flat index, and reduces it in four ways.
+struct Survey {
+  Span<double> cells;
+  Range3 box;
+
+  BRISANT_INLINE void operator()(int i, int j, int k, Partial<Count>& count, Partial<ExactSum>& sum,
+                                 Partial<ReduceFunctorMaxLoc<float>>& peak, Partial<Hull>& hull) const {
+    const int at = i + box.nx * (j + box.ny * k);
+    cells[at] = at;
+    count.add(1);
+    sum.add(0.1 * at);
+    peak.add({static_cast<float>(j), at});
+    hull.add(Hull::of(at - 5));
+  }
+};
+
+TEST_F(ReduceKernelTest, OnePassWritesAndReducesSeveralValues) {
+  const Range3 box{37, 23, 19};
+  const int size = box.nx * box.ny * box.nz;
+  const Buffer<double> cells(queue, size);
+  Reduction<Count, ExactSum, ReduceFunctorMaxLoc<float>, Hull> reduction(queue);
+  reduce("survey", reduction, box, Survey{cells.span(), box});
+  const auto [count, sum, peak, hull] = allReduce(Communicator::self(), reduction);
+
+  std::vector<double> expected(static_cast<std::size_t>(size));
+  std::iota(expected.begin(), expected.end(), 0.0);
+  EXPECT_TRUE(cells.toHost() == expected);
+  for (double& term : expected) term *= 0.1;
+  EXPECT_EQ(count, size);
+  EXPECT_TRUE(sameBits(sum.rounded(), oracleSum(expected)));
+  EXPECT_EQ(peak.index, box.nx * (box.ny - 1));
+  EXPECT_EQ(hull, (Hull::Value{-5, size - 6, size}));
+}
+
+/// The grid reduction inside a kernel of the user's. The CPU runs it too, on fibres.
+struct OwnKernel {
+  Span<const double> terms;
+  ReduceDeviceInfo<ExactSum, Hull> info;
+
+  BRISANT_INLINE void operator()(const WorkGroup& group) const {
+    auto partials = info.begin(group);
+    for (std::int64_t at = group.globalThread(); at < terms.size(); at += group.count() * group.size()) {
+      partials.get<0>().add(terms[at]);
+    }
+    partials.get<1>().add(Hull::of(static_cast<int>(group.globalThread()) + 1));
+    info.finish(group, partials);
+  }
+};
+
+void checkOwnKernel(Reduction<ExactSum, Hull>& reduction, const SumCase& sum, Grid grid) {
+  SCOPED_TRACE(sum.name + ": " + std::to_string(grid.groups) + " groups of " + std::to_string(grid.threads));
+  const Buffer<double> terms(reduction.queue(), sum.terms);
+  RunCommand command(reduction.queue());
+  const OwnKernel kernel{terms.span(), reduction.attach(command, grid.groups)};
+  launch(command, grid, kernel);
+  const auto [exact, hull] = reduction.values();
+  const int threads = static_cast<int>(grid.groups) * grid.threads;
+  EXPECT_TRUE(sameBits(exact.rounded(), oracleSum(sum.terms)));
+  EXPECT_EQ(hull, (Hull::Value{1, threads, threads}));
+}
+
+TEST_F(ReduceKernelTest, PartialWarpsAndGroups) {
+  SumCase sum{"sevenths", std::vector<double>(3001)};
+  for (std::size_t at = 0; at < sum.terms.size(); ++at) sum.terms[at] = static_cast<double>(at) / 7;
+  Reduction<ExactSum, Hull> reduction(queue);
+  for (const Grid grid : {Grid{1, 1}, Grid{1, 31}, Grid{2, 32}, Grid{3, 33}, Grid{70, 5}, Grid{5, 100},
+                          Grid{1, 1000}, Grid{2, 1024}}) {
+    checkOwnKernel(reduction, sum, grid);
+  }
+}
+
+TEST_F(ReduceKernelTest, TheGridStagesKeepAnExactSumExact) {
+  Reduction<ExactSum, Hull> reduction(queue);
+  for (const SumCase& sum : hardSums()) checkOwnKernel(reduction, sum, {3, 45});
+}
+
+TEST_F(ReduceKernelTest, RepeatedLaunchesAllocateNothing) {
+  GenericReducer<std::int64_t> reducer(queue);
+  reducer.applySumWithIndex(101, Sawtooth<std::int64_t>{});
+  const PoolStats before = runner.pool(MemoryResource::Device).stats();
+  for (int launches = 0; launches < 50; ++launches) {
+    reducer.applySumWithIndex(101 * launches * 10 + 1, Sawtooth<std::int64_t>{});
+  }
+  EXPECT_EQ(reducer.reducedValue(), -9);
+  const PoolStats after = runner.pool(MemoryResource::Device).stats();
+  EXPECT_EQ(after.hits + after.misses, before.hits + before.misses);
+}
+
+struct CopyResult {
+  const Tuple<std::int64_t>* result;
+  std::int64_t* destination;
+  BRISANT_INLINE void operator()(std::int64_t /*index*/) const { *destination = result->get<0>(); }
+};
+
+TEST_F(ReduceKernelTest, TheNextKernelReadsTheResultOnTheDevice) {
+  Reduction<Count> reduction(queue);
+  const Buffer<std::int64_t> results(queue, 3);
+  for (std::int64_t round = 0; round < 3; ++round) {
+    reduceValues("sum", reduction, 101 * 300 + round + 1, Sawtooth<std::int64_t>{});
+    forEach(RunCommand(queue), std::int64_t{1}, CopyResult{reduction.deviceValues(), results.data() + round});
+  }
+  EXPECT_EQ(results.toHost(), (std::vector<std::int64_t>{-9, -17, -24}));
+}
+
+TEST_F(ReduceKernelTest, MisuseIsAnErrorAndNotAHang) {
+  Reduction<Count> reduction(queue);
+  EXPECT_EQ(reduction.value(), 0);
+  const RunQueue other(runner);
+  RunCommand elsewhere(other);
+  EXPECT_TRUE(throwsSaying<UsageError>({"its own queue"}, [&] { reduction.attach(elsewhere, 1); }));
+
+  RunCommand never_launched(queue);
+  reduction.attach(never_launched, 1);
+  EXPECT_TRUE(throwsSaying<UsageError>({"no result"}, [&] { reduction.value(); }));
+}
+
+class HugeReductionTest : public RuntimeTest {
+ protected:
+  static constexpr std::int64_t kCount = (std::int64_t{1} << 31) + 12'345;
+  void SetUp() override {
+    if (!testing::onGpu()) GTEST_SKIP() << "too slow and too large for the CPU back end";
+  }
+};
+
+/// Three scales, so that a thread's two doubles overflow into its group's digits all the time.
+struct ThreeScales {
+  static constexpr double kOnes = 1.0 - 0x1p-53;
+  BRISANT_INLINE double operator()(std::int64_t index) const {
+    const int place = static_cast<int>(index % 5);
+    if (place == 0) return kOnes;
+    return (place <= 2 ? 0x1p400 : 0x1p200) * (place % 2 == 0 ? -kOnes : kOnes);
+  }
+};
+
+TEST_F(HugeReductionTest, IndexFunctionPast2To31) {
+  const std::int64_t periods = kCount / 5;
+  GenericReducer<double> reducer(queue);
+  reducer.applyExactSumWithIndex(5 * periods, ThreeScales{});
+  EXPECT_TRUE(sameBits(reducer.reducedValue(), ThreeScales::kOnes * static_cast<double>(periods)));
+}
+
+struct OnesThenTwo {
+  Span<std::int32_t> values;
+  BRISANT_INLINE void operator()(std::int64_t index) const {
+    values[index] = index + 1 == values.size() ? 2 : 1;
+  }
+};
+
+TEST_F(HugeReductionTest, SpanPast2To31) {
+  if (runner.freeBytes(MemoryResource::Device) < std::size_t{9} << 30) GTEST_SKIP() << "needs 9 GiB free";
+  const Buffer<std::int32_t> values(queue, kCount, MemoryResource::Device, Source::Blocks);
+  forEach(RunCommand(queue), kCount, OnesThenTwo{values.span()});
+  GenericReducer<std::int32_t> reducer(queue);
+  reducer.applyMaxLoc(values.span());
+  EXPECT_EQ(reducer.reducedLocation().index, kCount - 1);
+  reducer.applySum(values.span());
+  EXPECT_EQ(reducer.reducedValue(), static_cast<std::int32_t>(kCount + 1));  // it wraps
+}
+
+}  // namespace
+}  // namespace brisant::runtime

@@ -1,0 +1,143 @@
+// The CUDA back end's unified memory, judged by the calls that it makes to a stand-in.
+#include <brisant/backend/host_memory.hpp>
+#include <brisant/memory/buffer.hpp>
+
+#include "cuda_stand_in.hpp"
+#include "fixture.hpp"
+
+namespace brisant::runtime {
+namespace {
+
+using Advice = CudaStandIn::Advice;
+constexpr std::int64_t kMiB = 1 << 20;
+constexpr int kDevice = 2;
+
+class UnifiedMemoryTest : public ::testing::Test {
+ protected:
+  UnifiedMemoryTest() { cuda = {}; }
+  void TearDown() override { EXPECT_TRUE(cuda.allocations.empty()) << "memory has leaked"; }
+
+  struct Gpu {
+    explicit Gpu(UnifiedGuard guard = {})
+        : runner({.backend = Backend::Cuda, .device = kDevice, .unified = guard}), queue(runner) {}
+    Buffer<char> unified(std::int64_t size, Source source = Source::Pool) const {
+      return {queue, size, MemoryResource::Unified, source};
+    }
+    Runner runner;
+    RunQueue queue;
+  };
+
+  CudaStandIn& cuda = cudaStandIn();
+};
+
+TEST_F(UnifiedMemoryTest, ArraysOwnWholePagesOfManagedMemory) {
+  Gpu gpu;
+  for (const Source source : {Source::Pool, Source::Blocks}) {
+    for (const std::int64_t size : {1, 4096, 100'001}) {
+      const Buffer<char> buffer = gpu.unified(size, source);
+      EXPECT_EQ(addressOf(buffer.data()) % pageSize(), 0U);
+      EXPECT_TRUE(cuda.isManaged(buffer.data(), roundUp(buffer.bytes(), pageSize())));
+    }
+  }
+  EXPECT_EQ(gpu.runner.blocks(MemoryResource::Unified).wrapper().unalignedAllocations(), 6U);
+}
+
+TEST_F(UnifiedMemoryTest, NewAdviceReplacesTheOld) {
+  const Gpu gpu;
+  const Buffer<char> buffer = gpu.unified(5000);
+  const std::map<MemoryAdvice, Advice> meanings{{MemoryAdvice::None, {5000, false, std::nullopt}},
+                                                {MemoryAdvice::MainlyDevice, {5000, false, kDevice}},
+                                                {MemoryAdvice::MainlyHost, {5000, false, CudaStandIn::kHost}},
+                                                {MemoryAdvice::ReadMostly, {5000, true, std::nullopt}}};
+  for (const auto& earlier : meanings) {
+    for (const auto& [advice, meaning] : meanings) {
+      buffer.advise(earlier.first);
+      buffer.advise(advice);
+      EXPECT_EQ(cuda.advice[buffer.data()], meaning);
+    }
+  }
+}
+
+TEST_F(UnifiedMemoryTest, PrefetchesOnTheBuffersQueue) {
+  const Gpu gpu;
+  const Buffer<char> buffer = gpu.unified(5000);
+  buffer.prefetch(MemorySide::Device);
+  buffer.prefetch(MemorySide::Host);
+  const void* const stream = gpu.queue.stream()->native();
+  const std::vector<CudaStandIn::Prefetch> expected{{buffer.data(), 5000, kDevice, stream},
+                                                    {buffer.data(), 5000, CudaStandIn::kHost, stream}};
+  EXPECT_EQ(cuda.prefetches, expected);
+}
+
+TEST_F(UnifiedMemoryTest, OtherMemoryIgnoresAdviceAndPrefetches) {
+  const Gpu gpu;
+  for (const MemoryResource resource : kMemoryResources) {
+    const Buffer<char> buffer(gpu.queue, resource == MemoryResource::Unified ? 0 : 5000, resource);
+    buffer.advise(MemoryAdvice::ReadMostly);
+    buffer.prefetch(MemorySide::Device);
+    EXPECT_FALSE(cuda.isManaged(buffer.data(), 1));
+  }
+  EXPECT_TRUE(cuda.advice.empty() && cuda.prefetches.empty());
+}
+
+TEST_F(UnifiedMemoryTest, ARecycledBlockLosesItsAdvice) {
+  const Gpu gpu;
+  for (const MemoryAdvice advice :
+       {MemoryAdvice::MainlyDevice, MemoryAdvice::MainlyHost, MemoryAdvice::ReadMostly}) {
+    gpu.unified(8192).advise(advice);
+    const Buffer<char> recycled = gpu.unified(8000);
+    ASSERT_EQ(cuda.advice.size(), 1U);
+    EXPECT_EQ(cuda.advice.at(recycled.data()), (Advice{8192, false, std::nullopt}));
+  }
+}
+
+TEST_F(UnifiedMemoryTest, TheGuardCountsMemoryThatNothingHasTouched) {
+  const Gpu gpu;
+  {
+    const Buffer<char> first = gpu.unified(40 * kMiB, Source::Blocks);
+    EXPECT_TRUE(
+        throwsSaying<OutOfMemory>({std::to_string(30 * kMiB) + " bytes of unified", "oversubscription"},
+                                  [&] { gpu.unified(30 * kMiB); }));
+    EXPECT_EQ(cuda.allocations.size(), 1U);
+  }
+  EXPECT_NO_THROW(gpu.unified(63 * kMiB, Source::Blocks));
+}
+
+TEST_F(UnifiedMemoryTest, TheGuardSharesTheDeviceAmongProcesses) {
+  const Gpu gpu({.processes_on_device = 4});
+  EXPECT_TRUE(throwsSaying<OutOfMemory>({std::to_string(16 * kMiB) + " bytes are free", "4 processes"},
+                                        [&] { gpu.unified(17 * kMiB); }));
+  EXPECT_NO_THROW(gpu.unified(15 * kMiB));
+}
+
+TEST_F(UnifiedMemoryTest, TheGuardSeesWhatOthersHaveTakenSince) {
+  const Gpu gpu;
+  cuda.free_bytes = kMiB;
+  EXPECT_THROW(gpu.unified(2 * kMiB), OutOfMemory);
+}
+
+TEST_F(UnifiedMemoryTest, TheCacheMakesWayBeforeTheGuardRefuses) {
+  const Gpu gpu;
+  for (const Source source : {Source::Pool, Source::Blocks}) {
+    gpu.unified(40 * kMiB);
+    EXPECT_NO_THROW(gpu.unified(50 * kMiB, source));
+  }
+}
+
+TEST_F(UnifiedMemoryTest, OversubscriptionCanBeAllowed) {
+  const Gpu gpu({.allow_oversubscription = true});
+  const Buffer<char> buffer = gpu.unified(100 * kMiB);
+  EXPECT_TRUE(cuda.isManaged(buffer.data(), buffer.bytes()));
+}
+
+TEST_F(UnifiedMemoryTest, AFailureOfCudaIsNamedAndCostsNoShare) {
+  const Gpu gpu;
+  cuda.out_of_managed_memory = true;
+  EXPECT_TRUE(throwsSaying<OutOfMemory>({"cannot allocate", "unified memory", std::to_string(64 * kMiB)},
+                                        [&] { gpu.unified(60 * kMiB); }));
+  cuda.out_of_managed_memory = false;
+  EXPECT_NO_THROW(gpu.unified(60 * kMiB));
+}
+
+}  // namespace
+}  // namespace brisant::runtime

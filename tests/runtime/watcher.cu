@@ -1,0 +1,56 @@
+#include <brisant/launch/loops.hpp>
+
+#include "watcher.hpp"
+
+namespace brisant::runtime {
+namespace {
+
+constexpr int kMark = 0x5eed;
+constexpr int kRunning = 0;
+constexpr int kIntact = 1;
+constexpr int kOverwritten = 2;
+
+BRISANT_INLINE std::int64_t nanoseconds() {
+#ifdef __CUDA_ARCH__
+  std::int64_t now = 0;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  return now;
+#else
+  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+#endif
+}
+
+struct Watch {
+  const volatile int* word;
+  volatile int* verdict;
+  std::int64_t duration;
+
+  BRISANT_INLINE void operator()(std::int64_t /*index*/) const {
+    const std::int64_t end = nanoseconds() + duration;
+    while (*word == kMark && nanoseconds() < end) {
+    }
+    *verdict = *word == kMark ? kIntact : kOverwritten;
+  }
+};
+
+}  // namespace
+
+Watcher::Watcher(const RunQueue& queue) : verdict_(queue, 1, MemoryResource::Pinned) {}
+
+void Watcher::start(int* word, std::chrono::milliseconds time) const {
+  const RunQueue& queue = verdict_.queue();
+  queue.copy(word, &kMark, sizeof kMark);
+  queue.barrier();
+  *verdict_.data() = kRunning;
+  forEach(RunCommand(queue, "watch"), std::int64_t{1},
+          Watch{word, verdict_.data(), std::chrono::nanoseconds(time).count()});
+}
+
+bool Watcher::finished() const { return *static_cast<volatile int*>(verdict_.data()) != kRunning; }
+
+bool Watcher::sawAWrite() const {
+  verdict_.queue().barrier();
+  return *verdict_.data() == kOverwritten;
+}
+
+}  // namespace brisant::runtime
