@@ -34,13 +34,22 @@ struct Region {
   double energy;
 };
 
-enum class Problem : std::uint8_t { SoundWave, TaylorGreen };
+enum class Problem : std::uint8_t {
+  SoundWave,
+  TaylorGreen,
+  Vortex,
+  KelvinHelmholtz,
+  Noh,
+  DecayingMode,
+  Gaussian
+};
 
 /// Exactly one of the regions, the problem and the file is given.
 struct InitialConfig {
   std::vector<Region> regions;
   std::optional<Problem> problem;
   std::optional<double> amplitude;
+  std::optional<double> width;
   std::filesystem::path file;
 };
 
@@ -95,10 +104,14 @@ struct ParallelConfig {
   bool self_messages;
 };
 
+enum class Solution : std::uint8_t { Riemann, Sedov, Noh, SoundWave, Vortex, DecayingMode, Gaussian };
+
 struct ReferenceConfig {
   std::optional<std::string> digest;
+  std::optional<Solution> solution;
+  std::map<std::string, double> limits;  ///< The most that each error may be, by its name.
 
-  bool checksAnything() const { return digest.has_value(); }
+  bool checksAnything() const { return digest || !limits.empty(); }
 };
 
 struct Config {

@@ -2,11 +2,13 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <fstream>
 
 #include "input/read_config.hpp"
+#include "problems/exact_solution.hpp"
 #include "support/together.hpp"
 
 namespace brisant {
@@ -45,6 +47,17 @@ std::vector<std::string> resultChanges(const Document& written, const Document& 
   return keys;
 }
 
+/// Whether a key changes only how finely, or for how long, the same problem is solved.
+bool keepsTheProblem(const std::string& key) {
+  return key == "mesh.cells" || key.starts_with("time.") || key == "conduction.tolerance";
+}
+
+Config validated(const Document& resolved) {
+  Config config = input::readConfig(resolved);
+  if (config.reference.solution) exactSolution(config);
+  return config;
+}
+
 }  // namespace
 
 Config parseConfig(const std::string& text, const std::string& file,
@@ -52,12 +65,24 @@ Config parseConfig(const std::string& text, const std::string& file,
   Document written = input::parseDocument(text, file);
   const Document wanted = overridden(written, overrides);
   const std::vector<std::string> changes = resultChanges(written, wanted);
-  if (changes.empty() || !written.table.contains("reference")) return input::readConfig(wanted);
+  if (changes.empty() || !written.table.contains("reference")) return validated(wanted);
 
-  written.table.erase("reference");  // a reference given by --set is for the changed run, and stays
-  Config config = input::readConfig(overridden(written, overrides));
-  config.notices.push_back(fmt::format("the input's reference check is dropped, because --set changes {}",
-                                       fmt::join(changes, ", ")));
+  // A reference given by --set is for the changed run, and stays.
+  const std::string notice = fmt::format("the input's reference check is dropped, because --set changes {}",
+                                         fmt::join(changes, ", "));
+  const std::optional<std::string> solution = written.table["reference"]["solution"].value<std::string>();
+  if (solution && std::ranges::all_of(changes, keepsTheProblem)) {
+    written.table.insert_or_assign("reference", toml::table{{"solution", *solution}});
+    try {
+      Config config = validated(overridden(written, overrides));
+      config.notices.push_back(notice + "; its errors are still measured");
+      return config;
+    } catch (const Failure&) {  // NOLINT(bugprone-empty-catch): the solution no longer suits, and goes too
+    }
+  }
+  written.table.erase("reference");
+  Config config = validated(overridden(written, overrides));
+  config.notices.push_back(notice);
   return config;
 }
 

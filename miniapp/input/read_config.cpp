@@ -141,6 +141,7 @@ InitialConfig readInitial(const Document& document) {
   }
   initial.problem = section.find<Problem>("problem");
   initial.amplitude = section.find<double>("amplitude");
+  initial.width = section.find<double>("width");
   if (section.has("file")) {
     initial.file =
         std::filesystem::path(document.origins.file()).parent_path() / section.get<std::string>("file");
@@ -152,6 +153,10 @@ InitialConfig readInitial(const Document& document) {
         "the initial state needs exactly one of [[region]], initial.problem and initial.file");
   }
   if (!initial.problem) section.forbid("amplitude", "belongs to initial.problem");
+  if (initial.problem != Problem::Vortex && initial.problem != Problem::Gaussian &&
+      initial.problem != Problem::KelvinHelmholtz) {
+    section.forbid("width", R"(belongs to the problems "vortex", "gaussian" and "kelvin_helmholtz")");
+  }
   return initial;
 }
 
@@ -165,6 +170,19 @@ OutputConfig readOutput(const Section& section) {
   std::ranges::sort(output.derived);
   output.derived.erase(std::unique(output.derived.begin(), output.derived.end()), output.derived.end());
   return output;
+}
+
+ReferenceConfig readReference(const Section& section) {
+  ReferenceConfig reference{section.find<std::string>("digest"), section.find<Solution>("solution"), {}};
+  for (const Key& key : schema()) {
+    if (key.section != "reference" || key.type != Type::Real || !section.has(key.name)) continue;
+    const std::string name(key.name);
+    if (!reference.solution) throw section.fault(name, "needs a reference.solution to measure against");
+    reference.limits.emplace(name, section.get<double>(name));
+  }
+  if (reference.solution != Solution::Sedov)
+    section.forbid("shock_radius_error", "belongs to solution = \"sedov\"");
+  return reference;
 }
 
 void readPhysics(const Document& document, Config& config) {
@@ -188,7 +206,6 @@ Config readConfig(const Document& document) {
   const Section checkpoint(document, "checkpoint");
   const Section memory(document, "memory");
   const Section parallel(document, "parallel");
-  const Section reference(document, "reference");
 
   Config config{};
   config.mesh = readMesh(Section(document, "mesh"), Section(document, "boundary"));
@@ -206,7 +223,7 @@ Config readConfig(const Document& document) {
                    memory.find<std::int64_t>("pool_cap_bytes"), memory.get<bool>("oversubscribe")};
   config.parallel = {parallel.find<Int3>("ranks"), parallel.get<HaloChoice>("halo"),
                      parallel.get<bool>("overlap"), parallel.get<bool>("self_messages")};
-  config.reference = {reference.find<std::string>("digest")};
+  config.reference = readReference(Section(document, "reference"));
 
   config.resolved = toText(document.table) + "\n";
   toml::table stored = document.table;

@@ -43,8 +43,9 @@ std::vector<Key> makeSchema() {
     {"region", "pressure", Real, Physics, "", "Give this or `energy`.", from(kLeastPositive)},
     {"region", "energy", Real, Physics, "", "The internal energy, spread evenly over the cells in the shape.", above(0)},
 
-    {"initial", "problem", Choice, Physics, "", "A built-in state, instead of regions.", {}, {"sound_wave", "taylor_green"}},
+    {"initial", "problem", Choice, Physics, "", "A built-in state, instead of regions.", {}, {"sound_wave", "taylor_green", "vortex", "kelvin_helmholtz", "noh", "decaying_mode", "gaussian"}},
     {"initial", "amplitude", Real, Physics, "", "The strength of a built-in problem; each has its own default."},
+    {"initial", "width", Real, Physics, "", "The size of the `vortex`, of the `gaussian`, or of the shear layers of `kelvin_helmholtz`.", from(kLeastPositive)},
     {"initial", "file", Text, Physics, "", "An HDF5 file of arrays, instead of regions. The path is relative to the input file."},
 
     {"hydro", "enabled", Boolean, Physics, "true", "When false, conduction runs alone and steps by `time.max_dt`."},
@@ -79,6 +80,12 @@ std::vector<Key> makeSchema() {
     {"parallel", "self_messages", Boolean, None, "false", "Send a rank's own periodic faces through MPI, to measure the exchange on one GPU."},
 
     {"reference", "digest", Digest, None, "", "What the final state's digest must be."},
+    {"reference", "solution", Choice, None, "", "The exact solution that the final state's errors are measured against.", {}, {"riemann", "sedov", "noh", "sound_wave", "vortex", "decaying_mode", "gaussian"}},
+    {"reference", "density_error", Real, None, "", "A limit on the mean absolute error of the density.", from(0)},
+    {"reference", "velocity_error", Real, None, "", "A limit on the mean length of the velocity's error.", from(0)},
+    {"reference", "pressure_error", Real, None, "", "A limit on the mean absolute error of the pressure.", from(0)},
+    {"reference", "conserved_error", Real, None, "", "A limit on the root of the summed squares of the five conserved variables' mean absolute errors.", from(0)},
+    {"reference", "shock_radius_error", Real, None, "", "A limit on the relative error of the shock's radius, for `sedov`.", from(0)},
   };
   // clang-format on
 }

@@ -51,6 +51,9 @@ BRISANT_INLINE double logarithm(double x) {
   return mulAdd(e, detail::kLn2High, mulAdd(e, detail::kLn2Low, 2 * s * series));
 }
 
-BRISANT_INLINE double power(double base, double exponent) { return exponential(exponent * logarithm(base)); }
+/// A base of zero or less gives zero, which is the limit for a positive exponent.
+BRISANT_INLINE double power(double base, double exponent) {
+  return base > 0 ? exponential(exponent * logarithm(base)) : 0;
+}
 
 }  // namespace brisant

@@ -1,30 +1,16 @@
 #include "problems/initial_state.hpp"
 
 #include "io/user_arrays.hpp"
+#include "problems/built_in.hpp"
 #include "problems/paint.hpp"
 #include "problems/regions.hpp"
-#include "problems/smooth.hpp"
 #include "support/together.hpp"
 
 namespace brisant {
-namespace {
-
-void checkProblem(const Config& config, Problem problem) {
-  const bool is_wave = problem == Problem::SoundWave;
-  const double amplitude = is_wave ? make<SoundWave>(config).amplitude : make<TaylorGreen>(config).amplitude;
-  const double limit = is_wave ? 1 / config.gamma : std::sqrt(8 / (3 * config.gamma));
-  if (std::abs(amplitude) >= limit) {
-    throw config.origins.fault(
-        "initial.amplitude",
-        fmt::format("must be smaller than {:.4g}, or the pressure is not positive", limit));
-  }
-}
-
-}  // namespace
 
 void checkInitialState(const Config& config, const Box& box) {
   if (config.initial.problem) {
-    checkProblem(config, *config.initial.problem);
+    checkProblem(config);
   } else if (config.initial.regions.empty()) {
     const UserArrays arrays(config);
     Piece piece;
@@ -38,8 +24,8 @@ void checkInitialState(const Config& config, const Box& box) {
 void setInitialState(const Config& config, const Domain& domain, const Field& state) {
   together(domain.ranks, [&] {
     if (config.initial.problem) {
-      checkProblem(config, *config.initial.problem);
-      paintProblem(config, *config.initial.problem, domain, state);
+      checkProblem(config);
+      paintProblem(config, domain, state);
     } else if (config.initial.regions.empty()) {
       const UserArrays arrays(config);
       const StatePort port(domain, state.buffer().resource());

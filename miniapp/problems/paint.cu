@@ -1,8 +1,8 @@
 #include <brisant/launch/loops.hpp>
 
+#include "problems/built_in.hpp"
 #include "problems/paint.hpp"
 #include "problems/regions.hpp"
-#include "problems/smooth.hpp"
 
 namespace brisant {
 namespace {
@@ -46,11 +46,8 @@ void paintRegions(const std::vector<Region>& regions, double gamma, const Domain
   paint(TopRegion{on_device.span()}, gamma, domain, state);
 }
 
-void paintProblem(const Config& config, Problem problem, const Domain& domain, const Field& state) {
-  switch (problem) {
-    case Problem::SoundWave: return paint(make<SoundWave>(config), config.gamma, domain, state);
-    case Problem::TaylorGreen: return paint(make<TaylorGreen>(config), config.gamma, domain, state);
-  }
+void paintProblem(const Config& config, const Domain& domain, const Field& state) {
+  withProblem(config, [&](const auto& problem) { paint(problem, config.gamma, domain, state); });
 }
 
 }  // namespace brisant

@@ -9,6 +9,7 @@ namespace brisant {
 /// Needs regions that cover the block, each with a pressure.
 void paintRegions(const std::vector<Region>& regions, double gamma, const Domain& domain, const Field& state);
 
-void paintProblem(const Config& config, Problem problem, const Domain& domain, const Field& state);
+/// Needs initial.problem.
+void paintProblem(const Config& config, const Domain& domain, const Field& state);
 
 }  // namespace brisant
