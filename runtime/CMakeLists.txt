@@ -33,15 +33,17 @@ target_include_directories(brisant_runtime PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
 target_compile_features(brisant_runtime PUBLIC cxx_std_20)
+# The flag, as CMake 3.25.1 does not know the feature cuda_std_20.
+target_compile_options(brisant_runtime PUBLIC "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--extended-lambda;--expt-relaxed-constexpr>")
 target_link_libraries(brisant_runtime PUBLIC MPI::MPI_CXX PRIVATE OpenMP::OpenMP_CXX Threads::Threads $<BUILD_INTERFACE:brisant_options>)
 
 if(BRISANT_HAS_CUDA)
   find_package(CUDAToolkit 12 REQUIRED)
   target_sources(brisant_runtime PRIVATE backend/cuda_driver.cpp)
-  # The flag, as CMake 3.25.1 does not know the feature cuda_std_20.
-  target_compile_options(brisant_runtime PUBLIC "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--extended-lambda;--expt-relaxed-constexpr>")
   # Static, so that the program starts on a machine with no CUDA at all.
   target_link_libraries(brisant_runtime PUBLIC CUDA::cudart_static PRIVATE ${CMAKE_DL_LIBS})
 else()
   target_sources(brisant_runtime PRIVATE backend/without_cuda.cpp)
 endif()
+
+include(cmake/Install.cmake)
