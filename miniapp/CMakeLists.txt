@@ -19,10 +19,25 @@ if(EXISTS ${PROJECT_SOURCE_DIR}/.git/logs/HEAD)
 endif()
 configure_file(support/build_stamp.hpp.in build_stamp.hpp @ONLY)
 
+foreach(case accept_hydro accept_conduction benchmark conduction_benchmark)
+  set(file ${PROJECT_SOURCE_DIR}/inputs/${case}.toml)
+  file(READ ${file} ${case})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+endforeach()
+configure_file(acceptance/case_texts.hpp.in case_texts.hpp @ONLY)
+
+add_subdirectory(${PROJECT_SOURCE_DIR}/runtime/bench runtime_bench)
+
 # Everything but main, so that the tests can link it.
 add_library(brisant_miniapp STATIC
+  acceptance/cases.cpp
+  acceptance/faults.cpp
+  acceptance/trial.cpp
+  cli/accept.cpp
+  cli/bench.cpp
   cli/check.cpp
   cli/command_line.cpp
+  cli/compare.cpp
   cli/ending.cpp
   cli/info.cpp
   cli/progress_line.cpp
@@ -38,6 +53,7 @@ add_library(brisant_miniapp STATIC
   input/read_config.cpp
   input/resolve.cpp
   input/schema.cpp
+  io/comparison.cpp
   io/digest.cpp
   io/durable_file.cpp
   io/hdf5.cpp
@@ -70,7 +86,7 @@ include(problems/sources.cmake)
 
 # No cell passes through these, and their header libraries take half as long to compile this way.
 get_target_property(plumbing brisant_miniapp SOURCES)
-list(FILTER plumbing INCLUDE REGEX "^(cli|input|simulation|support)/.*cpp$")
+list(FILTER plumbing INCLUDE REGEX "^(acceptance|cli|input|simulation|support)/.*cpp$")
 set_source_files_properties(${plumbing} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
@@ -83,7 +99,7 @@ endif()
 target_include_directories(brisant_miniapp PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(brisant_miniapp
   PUBLIC brisant::runtime brisant_options HDF5::HDF5 fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE CLI11::CLI11 hwy::hwy tomlplusplus::tomlplusplus)
+  PRIVATE brisant_runtime_bench CLI11::CLI11 hwy::hwy tomlplusplus::tomlplusplus)
 
 add_executable(brisant cli/main.cpp)
 target_link_libraries(brisant PRIVATE brisant_miniapp)

@@ -12,6 +12,7 @@ namespace brisant::cli {
 namespace {
 
 constexpr int kMaxThreads = 4096;
+constexpr int kMaxRanks = 1 << 24;
 
 Command printing(const std::string& text) {
   return [text](const runtime::Communicator& ranks) {
@@ -81,7 +82,63 @@ void addCheck(CLI::App& app, Command& chosen) {
   addInput(*command, options->input, options->overrides);
   addMachine(*command, options->machine);
   command->add_option("--ranks", options->ranks, "The number of ranks to plan for")
-      ->check(CLI::Range(1, 1 << 24));
+      ->check(CLI::Range(1, kMaxRanks));
+}
+
+/// CLI::Range lets NaN through.
+CLI::Validator numberFrom(double low, double high) {
+  const std::string range = fmt::format("{:g} to {:g}", low, high);
+  return {[=](const std::string& text) {
+            const double value = std::strtod(text.c_str(), nullptr);
+            return value >= low && value <= high ? std::string() : text + " is not a number from " + range;
+          },
+          ""};
+}
+
+void addCompare(CLI::App& app, Command& chosen) {
+  const auto [command, options] =
+      addCommand(app, chosen, "compare", "Compare the values in two snapshots", compare);
+  command->add_option("first", options->first, "A snapshot, checkpoint or final state")->required();
+  command->add_option("second", options->second, "Another")->required();
+  command
+      ->add_option("--tolerance", options->tolerance,
+                   "The largest absolute difference that passes (default: equal bits)")
+      ->check(numberFrom(0, 1e300));
+}
+
+void addBench(CLI::App& app, Command& chosen) {
+  const auto [command, options] =
+      addCommand(app, chosen, "bench", "Time the runtime and the solver beside peers and ceilings", bench);
+  addMachine(*command, options->machine);
+  command->add_option("--json", options->json, "Where to write the figures")->capture_default_str();
+  command->add_flag("--unified", options->unified, "Also time fields in unified (CUDA managed) memory");
+}
+
+void addAccept(CLI::App& app, Command& chosen) {
+  const auto [command, options] =
+      addCommand(app, chosen, "accept", "Judge every rank's device: right bits, even speed", accept);
+  AcceptanceLimits& limits = options->limits;
+  addMachine(*command, options->machine);
+  command->add_option("--duration", options->duration, "Seconds for which each rank repeats its cases")
+      ->capture_default_str()
+      ->check(numberFrom(0, 1e7));
+  command
+      ->add_option(
+          "--margin", limits.margin,
+          "The fraction by which a rank may be slower than the median (default: 0.1 on GPUs, 0.35 on CPUs)")
+      ->check(numberFrom(0, 1));
+  command->add_option("--min-rate", limits.min_rate, "The least hydro cell updates a second on any rank")
+      ->check(numberFrom(0, 1e300));
+  command->add_option("--expect-gpus", limits.expected_gpus, "The least number of distinct GPUs")
+      ->check(CLI::Range(0, kMaxRanks));
+  command->add_flag("--allow-mixed", limits.allow_mixed, "Let some ranks run on GPUs and others on CPUs");
+  command->add_flag("--allow-shared", limits.allow_shared, "Let ranks share a GPU");
+  command->add_flag("--small", options->small, "Run the CPU's small cases on GPUs too");
+  command->add_option("--json", options->json, "Where to write the results")->capture_default_str();
+  command->add_option("--drill-flip", options->flipped_rank, "Flip one bit on this rank, to try the alarm")
+      ->check(CLI::Range(0, kMaxRanks));
+  command->add_option("--drill-slow", options->slowed_rank, "Slow this rank down, to try the alarm")
+      ->check(CLI::Range(0, kMaxRanks));
 }
 
 }  // namespace
@@ -96,6 +153,9 @@ Command parseCommandLine(int argc, char** argv) {
   Command chosen;
   addRun(app, chosen);
   addCheck(app, chosen);
+  addCompare(app, chosen);
+  addBench(app, chosen);
+  addAccept(app, chosen);
   app.add_subcommand("info", "Show the build, and where each rank runs")->callback([&] { chosen = info; });
   app.add_subcommand("keys", "List every key of the input")->callback([&] {
     chosen = printing(input::schemaReference());

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "acceptance/limits.hpp"
 #include "simulation/plan.hpp"
 #include "support/errors.hpp"
 
@@ -40,8 +41,33 @@ struct CheckOptions {
   int ranks = 0;  ///< Zero for the size of this job.
 };
 
+struct CompareOptions {
+  std::string first;
+  std::string second;
+  std::optional<double> tolerance;
+};
+
+struct BenchOptions {
+  Machine machine;
+  std::string json = "out/bench.json";
+  bool unified = false;
+};
+
+struct AcceptOptions {
+  Machine machine;
+  double duration = 10;
+  AcceptanceLimits limits;
+  std::string json = "out/accept.json";
+  bool small = false;
+  int flipped_rank = -1;  ///< For drills; none if negative.
+  int slowed_rank = -1;
+};
+
 Verdict run(const runtime::Communicator& ranks, const RunOptions& options);
 Verdict check(const runtime::Communicator& ranks, const CheckOptions& options);
+Verdict compare(const runtime::Communicator& ranks, const CompareOptions& options);
+Verdict bench(const runtime::Communicator& ranks, const BenchOptions& options);
+Verdict accept(const runtime::Communicator& ranks, const AcceptOptions& options);
 Verdict info(const runtime::Communicator& ranks);
 
 }  // namespace brisant::cli

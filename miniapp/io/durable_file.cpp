@@ -66,6 +66,14 @@ void PartialFile::publish() const {
   PosixFile(path_.parent_path(), O_RDONLY | O_DIRECTORY).sync();
 }
 
+void requireWritable(const std::filesystem::path& path) {
+  if (!path.has_filename() || std::filesystem::is_directory(path))
+    throw badInput("'{}' does not name a file", path.string());
+  std::error_code ignored;  // the trial below names the cause
+  std::filesystem::create_directories(path.parent_path(), ignored);
+  const PartialFile trial(path);
+}
+
 void writeWhole(const std::filesystem::path& path, std::string_view text) {
   const PartialFile partial(path);
   partial.file().write(text);

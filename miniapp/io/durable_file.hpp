@@ -51,6 +51,9 @@ class PartialFile {
   PosixFile file_;
 };
 
+/// Makes the file's folder, and throws unless the file could be written there. For use before long work.
+void requireWritable(const std::filesystem::path& path);
+
 /// Replaces a file's contents in one step.
 void writeWhole(const std::filesystem::path& path, std::string_view text);
 

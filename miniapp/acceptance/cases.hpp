@@ -1,0 +1,26 @@
+// The cases of `accept` and `bench`: files of inputs/, built into the program with their digests.
+#pragma once
+
+#include <array>
+
+#include "input/config.hpp"
+
+namespace brisant {
+
+/// Hydro loads the FP64 units, and conduction the memory.
+enum class Workload : std::uint8_t { Hydro, Conduction };
+inline constexpr std::array kWorkloads{Workload::Hydro, Workload::Conduction};
+
+constexpr const char* toString(Workload workload) {
+  return workload == Workload::Hydro ? "hydro" : "conduction";
+}
+
+/// A large case fills a GPU; a small one takes a CPU core a fraction of a second.
+enum class CaseSize : std::uint8_t { Small, Large };
+
+Config builtInCase(Workload workload, CaseSize size, const std::vector<std::string>& overrides = {});
+
+/// Hydro with conduction on a mesh that this many ranks can split, and one rank can still hold.
+Config jointCase(int ranks, CaseSize size);
+
+}  // namespace brisant
