@@ -1,8 +1,11 @@
 #include "input/document.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <regex>
 #include <sstream>
+#include <utility>
 
 namespace brisant::input {
 namespace {
@@ -37,6 +40,15 @@ toml::table parseValue(const std::string& text, const Key* key) {
 
 std::string describe(toml::node_view<const toml::node> value) {
   return value ? toText(*value.node()) : "unset";
+}
+
+std::string keysOf(std::string_view section, const toml::table& table) {
+  std::string lines;
+  for (const Key& key : schema()) {
+    if (key.section == section && table.contains(key.name))
+      lines += fmt::format("{} = {}\n", key.name, toText(*table.get(key.name)));
+  }
+  return lines;
 }
 
 }  // namespace
@@ -105,9 +117,34 @@ std::vector<Difference> differences(const toml::table& first, const toml::table&
 }
 
 std::string toText(const toml::node& node) {
+  // Built as a shared library, toml++ prints 0.8 as 0.80000000000000004.
+  if (const auto* real = node.as_floating_point()) {
+    const std::string digits = fmt::format("{}", real->get());
+    return digits.find_first_of(".en") == std::string::npos ? digits + ".0" : digits;
+  }
+  if (const toml::array* list = node.as_array()) {
+    std::vector<std::string> elements;
+    for (const toml::node& element : *list) elements.push_back(toText(element));
+    return fmt::format("[{}]", fmt::join(elements, ", "));
+  }
   std::ostringstream text;
   text << toml::toml_formatter(node, toml::format_flags::allow_unicode_strings);
   return text.str();
+}
+
+std::string toText(const toml::table& resolved) {
+  std::vector<std::string> sections;
+  std::string_view previous;
+  for (const Key& key : schema()) {
+    if (key.section == std::exchange(previous, key.section)) continue;
+    if (const toml::table* table = resolved[key.section].as_table()) {
+      sections.push_back(fmt::format("[{}]\n{}", key.section, keysOf(key.section, *table)));
+    } else if (const toml::array* tables = resolved[key.section].as_array()) {
+      for (const toml::node& one : *tables)
+        sections.push_back(fmt::format("[[{}]]\n{}", key.section, keysOf(key.section, *one.as_table())));
+    }
+  }
+  return fmt::format("{}", fmt::join(sections, "\n"));
 }
 
 }  // namespace brisant::input

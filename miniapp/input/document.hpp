@@ -1,7 +1,6 @@
 // An input as TOML: parsed, overridden, then checked against the schema key by key.
 #pragma once
 
-#define TOML_FLOAT_CHARCONV 1  // print 0.8, not 0.80000000000000004
 #include <toml++/toml.h>
 
 #include "input/origins.hpp"
@@ -34,7 +33,9 @@ struct Difference {
 /// Needs resolved tables.
 std::vector<Difference> differences(const toml::table& first, const toml::table& second);
 
-/// A value on one line, or a whole table as a file.
+/// A value on one line, with the fewest digits that give each real back.
 std::string toText(const toml::node& node);
+/// A resolved table as a file, in the schema's order.
+std::string toText(const toml::table& resolved);
 
 }  // namespace brisant::input

@@ -225,10 +225,10 @@ Config readConfig(const Document& document) {
                      parallel.get<bool>("overlap"), parallel.get<bool>("self_messages")};
   config.reference = readReference(Section(document, "reference"));
 
-  config.resolved = toText(document.table) + "\n";
+  config.resolved = toText(document.table);
   toml::table stored = document.table;
   stored.erase("parallel");
-  config.stored = toText(stored) + "\n";
+  config.stored = toText(stored);
   config.origins = document.origins;
   return config;
 }

@@ -97,7 +97,7 @@ bool takeHints(const toml::node& node, toml::array& out) {
     hints.insert(name, text);
   }
   out.push_back(std::move(hints));
-  return true;
+  return toText(out).size() <= kMaxLineBytes / 2;  // a snapshot's input has them on one line
 }
 
 bool take(const Key& key, const toml::node& node, toml::array& out) {
