@@ -98,6 +98,7 @@ Verdict conclude(Simulation& simulation, const LoopMeter& loop, const ReferenceC
   const Verdict verdict = verdictOf(simulation, judgement);
   for (const auto& [name, error] : judgement.errors) report["errors"][name] = error;
   for (const ReferenceCheck& check : judgement.checks) report["checks"][check.name] = check.held;
+  report["resolved_input"] = simulation.config().resolved;
   report["result"] = toString(verdict);
   onRoot(simulation.domain().ranks, [&] {
     writeWhole(folder.report(), toText(report));
@@ -127,10 +128,11 @@ Verdict run(const runtime::Communicator& ranks, const RunOptions& options) {
     if (ranks.isRoot()) say("the run in {} is already finished", folder.path().string());
     return Verdict::Done;
   }
-  const bool chatty = ranks.isRoot() && !options.quiet;
-  if (chatty) announce(simulation, chosen, folder);
   const ReferenceConfig reference = referenceAfter(started, simulation);
   requireReference(options, reference);
+  takeFolder(simulation, folder, options);
+  const bool chatty = ranks.isRoot() && !options.quiet;
+  if (chatty) announce(simulation, chosen, folder);
 
   Outputs outputs(simulation, folder);
   const LoopMeter loop = runTimeLoop(simulation, outputs, watcher, chatty);

@@ -2,6 +2,7 @@
 
 #include <fstream>
 
+#include "input/load.hpp"
 #include "simulation/clock.hpp"
 #include "simulation/restart.hpp"
 #include "support/json.hpp"
@@ -16,21 +17,39 @@ bool isPastTheEnd(const Progress& progress, const TimeConfig& limits) {
   return progress.time > limits.end || progress.step > limits.max_steps;
 }
 
+/// The folder's report, if it has a whole one.
+std::optional<Json> readReport(const OutputFolder& folder) {
+  Json report = Json::parse(std::ifstream(folder.report()), nullptr, false);
+  return report.contains("resolved_input") ? std::optional(std::move(report)) : std::nullopt;
+}
+
 /// The report is written last, so a run that was killed among its last files does not count.
 bool wasCompleted(const OutputFolder& folder, const Simulation& simulation,
                   const std::optional<fs::path>& newest) {
   const Config& config = simulation.config();
-  if (config.output.final && newest != folder.final()) return false;
-  try {
-    const Json report = Json::parse(std::ifstream(folder.report()));
-    const Progress reached{.step = report.at("steps"), .time = report.at("time")};
-    const bool ended_well =
-        report.at("result") == toString(Verdict::Pass) || report.at("result") == toString(Verdict::Done);
-    return newest && ended_well && isFinished(reached, config.time) &&
-           (!config.output.final || simulation.finished());
-  } catch (const Json::exception&) {
+  if (config.output.final && (newest != folder.final() || !simulation.finished())) return false;
+  const std::optional<Json> report = readReport(folder);
+  if (!report || !physicsDifferences(report->at("resolved_input"), folder.report().string(), config).empty())
     return false;
-  }
+  const Json& result = report->at("result");
+  return (result == toString(Verdict::Pass) || result == toString(Verdict::Done)) &&
+         isFinished({.step = report->at("steps"), .time = report->at("time")}, config.time);
+}
+
+/// Mixed with another run's files, this one's history would be false and `latest` would be refused.
+void requireSameRun(const OutputFolder& folder, const Config& config) {
+  std::vector<std::string> differences;
+  if (const std::optional<Json> report = readReport(folder))
+    differences = physicsDifferences(report->at("resolved_input"), folder.report().string(), config);
+  if (differences.empty()) differences = differencesFromNewest(folder, config);
+  if (differences.empty()) return;
+  throw badInput("{} holds the results of another run ({}); give another --output", folder.path().string(),
+                 differences.front());
+}
+
+bool isIn(const fs::path& file, const OutputFolder& folder) {
+  return fs::canonical(file).parent_path() == fs::canonical(folder.path()) ||
+         fs::equivalent(fs::absolute(file).parent_path(), folder.path());
 }
 
 Start startFromLatest(Simulation& simulation, OutputFolder& folder) {
@@ -40,8 +59,9 @@ Start startFromLatest(Simulation& simulation, OutputFolder& folder) {
   });
   const std::optional<fs::path> file = restartFromLatest(folder, simulation);
   if (!file) simulation.start();
-  const bool completed =
-      !ranks.broadcast(ranks.isRoot() && wasCompleted(folder, simulation, file) ? "yes" : "").empty();
+  bool completed = false;
+  onRoot(ranks, [&] { completed = wasCompleted(folder, simulation, file); });
+  completed = !ranks.broadcast(completed ? "yes" : "").empty();
   return {file, completed || isPastTheEnd(simulation.progress(), simulation.config().time)};
 }
 
@@ -53,20 +73,17 @@ void protectEarlierResults(const runtime::Communicator& ranks, const OutputFolde
     if (options.overwrite || !options.restart.empty() || folder.results().empty()) return;
     throw badInput(
         "{} holds the results of another run; give --restart latest to go on with it, --overwrite to replace "
-        "them, "
-        "or another --output",
+        "them, or another --output",
         folder.path().string());
   });
 }
 
 Start start(Simulation& simulation, OutputFolder& folder, const RunOptions& options) {
-  const runtime::Communicator& ranks = simulation.domain().ranks;
   Start start;
   if (options.restart.empty()) {
     simulation.start();
   } else if (options.restart == "latest") {
     start = startFromLatest(simulation, folder);
-    if (start.nothing_to_do) return start;
   } else {
     restartFrom(options.restart, simulation);
     const Progress& at = simulation.progress();
@@ -76,15 +93,21 @@ Start start(Simulation& simulation, OutputFolder& folder, const RunOptions& opti
     }
     start.restarted_from = options.restart;
   }
+  return start;
+}
 
+void takeFolder(const Simulation& simulation, OutputFolder& folder, const RunOptions& options) {
+  const runtime::Communicator& ranks = simulation.domain().ranks;
   onRoot(ranks, [&] { folder.claim(); });
   protectEarlierResults(ranks, folder, options);  // again, now that no other run can be writing
   onRoot(ranks, [&] {
+    const bool goes_on_here =
+        options.restart == "latest" || (!options.restart.empty() && isIn(options.restart, folder));
+    const bool clears = options.overwrite && !goes_on_here;
+    if (!clears) requireSameRun(folder, simulation.config());
     // From here on the old report would pass for this run's.
-    const bool clears = options.overwrite && options.restart.empty();
     for (const fs::path& path : clears ? folder.results() : std::vector{folder.report()}) fs::remove(path);
   });
-  return start;
 }
 
 }  // namespace brisant::cli

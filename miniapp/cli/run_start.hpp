@@ -16,8 +16,11 @@ struct Start {
   bool nothing_to_do = false;  ///< `--restart latest` found the run finished.
 };
 
-/// Gives the simulation its first state and claims the folder. Nothing is written or removed until
-/// that state is known to be good. Collective.
+/// Gives the simulation its first state. No result is written or removed. Collective.
 Start start(Simulation& simulation, OutputFolder& folder, const RunOptions& options);
+
+/// Claims the folder and removes what this run replaces. It is the last call that may refuse the
+/// input. Collective.
+void takeFolder(const Simulation& simulation, OutputFolder& folder, const RunOptions& options);
 
 }  // namespace brisant::cli

@@ -3,11 +3,12 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <brisant/comm/placement.hpp>
 #include <cerrno>
 #include <cstring>
 #include <random>
 
-#include "support/errors.hpp"
+#include "support/together.hpp"
 
 namespace brisant {
 namespace {
@@ -72,6 +73,19 @@ void requireWritable(const std::filesystem::path& path) {
   std::error_code ignored;  // the trial below names the cause
   std::filesystem::create_directories(path.parent_path(), ignored);
   const PartialFile trial(path);
+}
+
+void requireShared(const runtime::Communicator& ranks, const std::filesystem::path& path, int flags,
+                   const std::filesystem::path& shown_as) {
+  together(ranks, [&] {
+    const int descriptor = open(path.c_str(), flags | O_CLOEXEC);
+    if (descriptor < 0) {
+      const std::string cause = std::strerror(errno);
+      throw runFailure("rank {} on {} cannot open {} ({}); all ranks need it on a shared file system",
+                       ranks.rank(), runtime::hostName(), shown_as.string(), cause);
+    }
+    close(descriptor);
+  });
 }
 
 void writeWhole(const std::filesystem::path& path, std::string_view text) {

@@ -1,6 +1,7 @@
 // Files that appear under their names only when they are whole and on the disk.
 #pragma once
 
+#include <brisant/comm/communicator.hpp>
 #include <cstdint>
 #include <filesystem>
 #include <string>
@@ -53,6 +54,10 @@ class PartialFile {
 
 /// Makes the file's folder, and throws unless the file could be written there. For use before long work.
 void requireWritable(const std::filesystem::path& path);
+
+/// Throws a Failure, naming the rank, unless each can open the file that rank 0 has. Collective.
+void requireShared(const runtime::Communicator& ranks, const std::filesystem::path& path, int flags,
+                   const std::filesystem::path& shown_as);
 
 /// Replaces a file's contents in one step.
 void writeWhole(const std::filesystem::path& path, std::string_view text);

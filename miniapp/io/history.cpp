@@ -10,9 +10,8 @@ namespace brisant {
 namespace {
 
 constexpr std::string_view kHeading =
-    "step,time,dt,mass,momentum_x,momentum_y,momentum_z,energy,min_density,max_density,min_pressure,max_"
-    "pressure,"
-    "floored_cells,conduction_iterations\n";
+    "step,time,dt,mass,momentum_x,momentum_y,momentum_z,energy,min_density,max_density,"
+    "min_pressure,max_pressure,floored_cells,conduction_iterations\n";
 
 /// Returns whether any row is left.
 bool keepRowsBefore(const std::filesystem::path& path, std::int64_t first_step) {

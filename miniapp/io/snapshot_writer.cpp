@@ -30,18 +30,21 @@ void SnapshotWriter::write(const std::filesystem::path& path, const SnapshotHead
                                 kMetadataBytes);
   });
   const std::filesystem::path hidden = ranks_.broadcast(partial ? partial->path().string() : "");
+  requireShared(ranks_, hidden, O_WRONLY, path);  // MPI-IO would hang
 
   try {
     writeArrays(hidden, header, derived, source);
   } catch (const hdf5::Error& error) {
-    throw runFailure("cannot write {}: {}", path.string(), error.what());
+    throw runFailure("cannot write {}: MPI-IO failed, so the disk may be full or a limit reached: {}",
+                     path.string(), error.what());
   }
   together(ranks_, [&] { PosixFile(hidden, O_WRONLY, path).sync(); });  // each node has a cache of its own
   try {
     readBack(hidden, header, derived);
   } catch (const Failure& failure) {
-    throw runFailure("cannot write {}: it did not read back whole, so the disk may be full: {}",
-                     path.string(), failure.what());
+    throw runFailure(
+        "cannot write {}: it did not read back whole, so the disk may be full or a limit reached: {}",
+        path.string(), failure.what());
   }
   onRoot(ranks_, [&] { partial->publish(); });
 }

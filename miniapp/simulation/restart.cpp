@@ -1,8 +1,12 @@
 #include "simulation/restart.hpp"
 
+#include <fcntl.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
 #include <limits>
 
 #include "input/load.hpp"
@@ -20,6 +24,12 @@ std::optional<std::string> tryRestart(const Path& file, Simulation& simulation) 
   const Config& config = simulation.config();
   const Domain& domain = simulation.domain();
   const StatePort port(domain, config.memory.fields);
+  // A file that cannot be opened may well be whole, so it is never passed over.
+  onRoot(domain.ranks, [&] {
+    if (!std::ifstream(file))
+      throw badInput("cannot restart from {}: {}", file.string(), std::strerror(errno));
+  });
+  requireShared(domain.ranks, file, O_RDONLY, file);
   SnapshotHeader header;
   try {
     together(domain.ranks, [&] {
@@ -62,7 +72,7 @@ std::vector<OutputFolder::Numbered> newestFirst(const OutputFolder& folder) {
 
 void restartFrom(const Path& file, Simulation& simulation) {
   if (const auto damage = tryRestart(file, simulation)) {
-    throw badInput("cannot restart from {}, which is damaged or missing: {}", file.string(), *damage);
+    throw badInput("cannot restart from {}, which is damaged: {}", file.string(), *damage);
   }
 }
 
@@ -83,6 +93,16 @@ std::optional<Path> restartFromLatest(const OutputFolder& folder, Simulation& si
     if (!damage) return file;
     if (ranks.isRoot()) warn(fmt::format("passing over {}, which is damaged: {}", file.string(), *damage));
   }
+}
+
+std::vector<std::string> differencesFromNewest(const OutputFolder& folder, const Config& config) {
+  for (const auto& [step, file] : newestFirst(folder)) {
+    try {
+      return physicsDifferences(readHeader(hdf5::openForReading(file), file).input, file.string(), config);
+    } catch (const hdf5::Error&) {  // NOLINT(bugprone-empty-catch): an older one may tell
+    }
+  }
+  return {};
 }
 
 }  // namespace brisant

@@ -13,4 +13,7 @@ void restartFrom(const std::filesystem::path& file, Simulation& simulation);
 /// damaged one on the way. Returns nothing if there is no file, and throws if all are damaged.
 std::optional<std::filesystem::path> restartFromLatest(const OutputFolder& folder, Simulation& simulation);
 
+/// How the mesh or physics of the folder's newest readable file differs from the input's. Not collective.
+std::vector<std::string> differencesFromNewest(const OutputFolder& folder, const Config& config);
+
 }  // namespace brisant
