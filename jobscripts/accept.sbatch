@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# Judges the job's nodes, with one rank a GPU, and writes accept-JOB.json:
+#
+#   jobscripts/submit.sh --nodelist 'gpu[01-16]' --nodes 16 jobscripts/accept.sbatch [--duration S] [--min-rate R]
+#
+#SBATCH --job-name=brisant-accept
+#SBATCH --nodes=1
+#SBATCH --ntasks-per-node=4
+#SBATCH --gres=gpu:4
+#SBATCH --cpus-per-task=1
+#SBATCH --exclusive
+#SBATCH --time=0:15:00
+
+# sbatch runs a copy of this script, so Slurm has to say where the original is.
+scripts=${BRISANT_JOBSCRIPTS:-$(dirname "$(squeue --noheader --jobs "$SLURM_JOB_ID" --format %o | head -n 1)")}
+# shellcheck source=jobscripts/common.sh
+source "$scripts/common.sh" || exit 2
+
+launch "$job_ranks" accept --backend cuda --json "accept-$SLURM_JOB_ID.json" "$@"

@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# One run on CPUs. Each rank has a thread for each of its CPUs, and a rank for each NUMA domain is best:
+#
+#   jobscripts/submit.sh --nodes 4 --ntasks-per-node 2 --cpus-per-task 32 jobscripts/cpu.sbatch INPUT [FLAG...]
+#
+#SBATCH --job-name=brisant
+#SBATCH --nodes=1
+#SBATCH --ntasks-per-node=2
+#SBATCH --cpus-per-task=2
+#SBATCH --time=1:00:00
+#SBATCH --signal=B:USR1@120
+
+# sbatch runs a copy of this script, so Slurm has to say where the original is.
+scripts=${BRISANT_JOBSCRIPTS:-$(dirname "$(squeue --noheader --jobs "$SLURM_JOB_ID" --format %o | head -n 1)")}
+# shellcheck source=jobscripts/common.sh
+source "$scripts/common.sh" || exit 2
+
+run_on "$job_ranks" --backend cpu "$@"

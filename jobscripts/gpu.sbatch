@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# One run on GPUs, with one rank a GPU:
+#
+#   jobscripts/submit.sh --nodes 4 jobscripts/gpu.sbatch INPUT [FLAG...]
+#
+#SBATCH --job-name=brisant
+#SBATCH --nodes=1
+#SBATCH --ntasks-per-node=4
+#SBATCH --gres=gpu:4
+#SBATCH --cpus-per-task=1
+#SBATCH --time=1:00:00
+#SBATCH --signal=B:USR1@120
+
+# sbatch runs a copy of this script, so Slurm has to say where the original is.
+scripts=${BRISANT_JOBSCRIPTS:-$(dirname "$(squeue --noheader --jobs "$SLURM_JOB_ID" --format %o | head -n 1)")}
+# shellcheck source=jobscripts/common.sh
+source "$scripts/common.sh" || exit 2
+
+run_on "$job_ranks" --backend cuda "$@"

@@ -1,0 +1,198 @@
+"""The job scripts against a real Slurm: with-slurm.sh starts it, with one node and placeholder GPUs."""
+
+import csv
+import os
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+from harness import (
+    BLAST,
+    LITTLE_MEMORY,
+    PROGRAM,
+    ROOT,
+    TOO_LARGE,
+    assert_same_run,
+    execute,
+    names,
+    report,
+    run,
+    sets,
+    wait_until,
+)
+
+SCRIPTS = ROOT / "jobscripts"
+ON_CPU = ["--backend", "cpu"]
+
+
+@pytest.fixture(autouse=True)
+def workplace(tmp_path, monkeypatch):
+    folder = tmp_path / "it's a folder"
+    folder.mkdir()
+    monkeypatch.chdir(folder)
+    Path("input.toml").write_text(BLAST)
+    monkeypatch.setenv("BRISANT_PROGRAM", PROGRAM)
+    monkeypatch.setenv("OMPI_MCA_pml", "ob1")  # starts sooner
+    yield
+    execute("scancel", "--me")
+
+
+@pytest.fixture(params=["srun", "mpirun"])
+def launcher(request, monkeypatch):
+    monkeypatch.setenv("BRISANT_LAUNCHER", request.param)
+    return request.param
+
+
+def use_site(monkeypatch, text):
+    Path("site.sh").write_text((SCRIPTS / "site.sh").read_text() + text)
+    monkeypatch.setenv("BRISANT_SITE", os.path.abspath("site.sh"))
+
+
+def use_program(monkeypatch, script):
+    Path("program").write_text(f"#!/bin/sh\n{script}\n")
+    Path("program").chmod(0o755)
+    monkeypatch.setenv("BRISANT_PROGRAM", "./program")
+
+
+class SlurmJob:
+    def __init__(self, *arguments, submit="sbatch"):
+        result = execute(submit, "--parsable", "--nodes=1", *arguments)
+        assert result.status == 0, result
+        self.id = result.out.strip()
+
+    def field(self, name):
+        return re.search(rf"\b{name}=(\S*)", execute("scontrol", "show", "job", self.id).out)[1]
+
+    def log(self):
+        path = Path(f"slurm-{self.id}.out")
+        return path.read_text() if path.exists() else ""
+
+    def has_ended(self):
+        return not execute("squeue", "--noheader", "--jobs", self.id).out
+
+    def wait_until(self, condition):
+        wait_until(lambda: condition() or self.has_ended(), pause=0.1)
+        assert condition(), self.log()
+
+    def expect(self, status):
+        wait_until(self.has_ended, pause=0.1)
+        assert self.field("ExitCode") == f"{status}:0", self.log()
+        return self
+
+    def warn(self):
+        """What --signal=B:USR1 does near the time limit."""
+        assert execute("scancel", "--batch", "--signal=USR1", self.id).status == 0
+
+
+def test_the_gpu_job_has_a_rank_for_each_gpu(launcher):
+    SlurmJob(SCRIPTS / "gpu.sbatch", "input.toml", *ON_CPU).expect(0)
+    assert report("out/input")["ranks"] == 4
+    assert report("out/input")["digest"] == run(output="alone").done().figure("digest")
+
+
+def test_the_gpu_job_demands_cuda_shows_each_rank_every_gpu_and_sets_the_wall_time(monkeypatch):
+    use_program(monkeypatch, 'echo "$CUDA_VISIBLE_DEVICES $*"')
+    job = SlurmJob("--time=1-2:30", SCRIPTS / "gpu.sbatch", "input.toml").expect(0)
+    expected = r"0,1,2,3 run --wall-time 1-02:(30:00|29:\d\d) --backend cuda input.toml\n"
+    assert re.fullmatch(f"({expected}){{4}}", job.log())
+
+
+def test_an_installed_copy_finds_its_program_and_its_site_file(monkeypatch):
+    monkeypatch.delenv("BRISANT_PROGRAM")
+    scripts = Path("prefix/share/brisant/jobscripts")
+    shutil.copytree(SCRIPTS, scripts)
+    Path("prefix/bin").mkdir()
+    Path("prefix/bin/brisant").symlink_to(PROGRAM)
+    with open(scripts / "site.sh", "a") as site:
+        site.write("cpu_options=(--account=blasts)\nload_environment() { echo modules loaded; }\n")
+    job = SlurmJob(scripts / "cpu.sbatch", "input.toml", submit=scripts / "submit.sh").expect(0)
+    assert job.field("Account") == "blasts"
+    assert "modules loaded" in job.log()
+    assert [report("out/input")[key] for key in ["backend", "ranks", "threads"]] == ["cpu", 2, 2]
+    SlurmJob(scripts / "cpu.sbatch", "input.toml", "--overwrite").expect(0)
+
+
+def start_long_job(*flags):
+    Path("input.toml").write_text(BLAST.replace("= 40", "= 1000000000"))
+    flags = ["--output", "out", *ON_CPU, *flags]
+    job = SlurmJob("--ntasks-per-node=2", SCRIPTS / "long.sbatch", "input.toml", *flags)
+    job.wait_until(lambda: Path("out/history.csv").exists())
+    return job
+
+
+def test_the_long_job_requeues_itself_and_ends_with_the_unbroken_bits(launcher, monkeypatch):
+    # The second part waits until the test has moved the end to just past the checkpoint.
+    use_site(
+        monkeypatch,
+        "load_environment() { until [[ -z $SLURM_RESTART_COUNT || -e go ]]; do sleep 0.1; done; }",
+    )
+    flags = sets("output.every_steps=500")
+    job = start_long_job(*flags)
+    job.warn()
+    job.wait_until(lambda: "RESULT: STOPPED" in job.log())
+    step = report()["steps"]
+    Path("input.toml").write_text(BLAST.replace("= 40", f"= {step + 30}"))
+    Path("go").touch()
+    job.expect(0)
+    assert job.field("Restarts") == "1"
+    assert re.findall("RESULT: (.*)", job.log()) == ["STOPPED", "DONE"]
+    assert report()["timed_steps"] == 30
+    run(*flags, output="unbroken").done()
+    assert_same_run("out", "unbroken")
+
+
+def test_the_wall_time_stops_the_long_job_and_requeues_have_a_limit(monkeypatch):
+    use_site(monkeypatch, "max_requeues=0")
+    flags = [*ON_CPU, *sets("checkpoint.reserve_seconds=3600")]
+    job = SlurmJob("--time=60", SCRIPTS / "long.sbatch", "input.toml", *flags).expect(75)
+    assert "max_requeues is reached" in job.log()
+    assert names("out/input", "*.vtkhdf") == ["checkpoint_00000001.vtkhdf"]
+
+
+def test_a_cancelled_long_job_checkpoints_and_stays_cancelled():
+    job = start_long_job()
+    execute("scancel", job.id)
+    wait_until(job.has_ended, pause=0.1)
+    assert (job.field("JobState"), job.field("Restarts")) == ("CANCELLED", "0")
+    assert len(names(pattern="checkpoint*")) == 1, job.log()
+
+
+def test_a_long_job_that_fails_keeps_its_status_and_is_not_requeued(launcher):
+    job = SlurmJob(SCRIPTS / "long.sbatch", "input.toml", *ON_CPU, *sets("time.ends=1")).expect(2)
+    assert job.field("Restarts") == "0"
+    assert job.log().count("brisant: error:") == 1
+
+
+def test_a_failure_on_one_rank_ends_the_job_with_status_3(monkeypatch):
+    limit = f'[ "$SLURM_PROCID" = 3 ] && limit="{shlex.join(LITTLE_MEMORY)}"'
+    use_program(monkeypatch, f'{limit}; exec $limit {shlex.quote(PROGRAM)} "$@"')
+    job = SlurmJob(SCRIPTS / "long.sbatch", "input.toml", *ON_CPU, *TOO_LARGE).expect(3)
+    assert job.log().count("brisant: error:") == 1
+
+
+def sweep(kind, *arguments):
+    job = SlurmJob(*arguments, *ON_CPU).expect(0)
+    folder = Path(f"out/{kind}-scaling-{job.id}")
+    with open(folder / "scaling.csv", newline="") as file:
+        rows = list(csv.DictReader(file))
+    reports = [report(folder / row["ranks"]) for row in rows]
+    for row, found in zip(rows, reports, strict=True):
+        assert (int(row["ranks"]), row["digest"]) == (found["ranks"], found["digest"])
+        efficiency = found["cell_updates_per_second"] / found["ranks"] / reports[0]["cell_updates_per_second"]
+        assert float(row["efficiency"]) == pytest.approx(efficiency, rel=2e-3, abs=1e-3)  # the digits printed
+    return reports
+
+
+def test_strong_scaling_keeps_the_mesh(monkeypatch):
+    monkeypatch.setenv("BRISANT_LAUNCHER", "mpirun")
+    reports = sweep("strong", "--ntasks-per-node=3", SCRIPTS / "strong_scaling.sbatch", "input.toml")
+    assert [(found["ranks"], found["cells"]) for found in reports] == [(n, [13, 11, 7]) for n in [1, 2, 3]]
+
+
+def test_weak_scaling_keeps_the_block(monkeypatch):
+    monkeypatch.setenv("BRISANT_BLOCK", "8")
+    reports = sweep("weak", SCRIPTS / "weak_scaling.sbatch", *sets("time.max_steps=5"))
+    assert [found["cells"] for found in reports] == [[8, 8, 8], [8, 8, 16], [8, 16, 16]]
+    assert [found["split"] for found in reports] == [[1, 1, 1], [1, 1, 2], [1, 2, 2]]

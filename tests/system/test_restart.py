@@ -1,0 +1,210 @@
+"""Restarts give the bits of an unbroken run, or are refused with the reason."""
+
+import random
+import shutil
+from pathlib import Path
+
+import h5py
+import pytest
+from harness import (
+    assert_same_run,
+    brisant,
+    checkpoint,
+    contents,
+    history,
+    names,
+    report,
+    run,
+    sets,
+    snapshot,
+)
+
+HERE = Path(__file__).resolve().parent
+LATEST = ["--restart", "latest"]
+OUTPUT = sets("output.every_time=0.04", "output.history_steps=3", "checkpoint.every_steps=10")
+
+
+def break_off(*flags, step=25, **where):
+    """Leaves what a run leaves that dies at that step."""
+    run(*flags, *sets(f"time.max_steps={step}", "output.final=false"), **where).done()
+    Path("out/report.json").unlink()
+
+
+def truncate(path):
+    path.write_bytes(path.read_bytes()[:-1000])
+
+
+def flip(path, bit=-8000):
+    data = bytearray(path.read_bytes())
+    data[bit // 8] ^= 1 << bit % 8
+    path.write_bytes(data)
+
+
+@pytest.mark.parametrize(
+    "physics",
+    [[], sets("conduction.conductivity=0.05"), sets("region[0].velocity=[1e9, 0, 0]")],
+    ids=["hydro", "conduction", "floors"],
+)
+def test_a_run_in_parts_on_other_rank_counts_is_the_unbroken_run(physics):
+    run(*OUTPUT, *physics, output="unbroken").done()
+    assert (report("unbroken")["floored_cells"] > 0) == ("1e9" in str(physics))
+    break_off(*OUTPUT, *physics, *LATEST, step=14, ranks=3)
+    run(*OUTPUT, *physics, *LATEST, *sets("time.max_steps=29", "output.background=false"), ranks=4).done()
+    assert "from out/final.vtkhdf at step 29" in run(*OUTPUT, *physics, *LATEST).done().out
+    assert_same_run("out", "unbroken")
+
+
+def test_any_file_restarts_into_a_new_folder():
+    digest = run(*sets("output.every_steps=7", "checkpoint.every_steps=10")).done().figure("digest")
+    for file, step in [(snapshot(14), 14), (checkpoint(30), 30), ("out/final.vtkhdf", 40)]:
+        assert run("--restart", file, output=step).done().figure("digest") == digest
+        assert report(str(step))["timed_steps"] == 40 - step
+        assert history(str(step))[0]["step"] == str(step)
+
+
+def test_going_back_in_the_same_folder_repeats_nothing():
+    run(*OUTPUT).done()
+    shutil.copytree("out", "unbroken")
+    run(*OUTPUT, "--restart", checkpoint(30), "--overwrite").done()
+    assert_same_run("out", "unbroken")
+
+
+def test_half_a_row_of_history_and_a_partial_file_are_dropped():
+    run(*OUTPUT, output="unbroken").done()
+    break_off(*OUTPUT)
+    with open("out/history.csv", "a") as file:
+        file.write("2")
+    Path("out/.partial-0123").write_text("left by a kill")
+    run(*OUTPUT, *LATEST).done()
+    assert_same_run("out", "unbroken")
+
+
+@pytest.mark.parametrize("final", ["true", "false"])
+def test_latest_starts_afresh_and_then_does_nothing(final):
+    flags = [*LATEST, *sets(f"output.final={final}")]
+    assert run(*flags).done().figure("steps") == "40"
+    before = contents()
+    assert "already finished" in run(*flags, ranks=2).done().out
+    run(*flags, *sets("gas.gamma=1.5")).failed(2, "another run", "gas.gamma")
+    assert contents() == before
+
+
+def test_a_failed_reference_does_not_count_as_finished():
+    for _ in range(2):
+        run(*LATEST, *sets("reference.digest=" + "1" * 32)).expect(1, "FAIL")
+
+
+def test_going_on_from_a_shortened_step_says_so():
+    run(*sets("time.end=0.05")).done()
+    before = contents()
+    later = [*LATEST, *sets("time.end=0.1", "reference.digest=" + "1" * 32)]
+    run(*later, "--require-reference").failed(2, "--require-reference")
+    assert contents() == before
+    assert "differs from an unbroken one, and its digest is not checked" in run(*later).done().out
+    assert report()["time"] == 0.1
+
+
+@pytest.mark.parametrize(
+    ("change", "difference"),
+    [
+        ("gas.gamma=1.5", "gas.gamma is 1.4 in the file and 1.5 in the input"),
+        ("mesh.cells=[13, 7, 11]", "mesh.cells is [13, 11, 7] in the file and [13, 7, 11] in the input"),
+        ("boundary.z=outflow", "boundary.z"),
+        ("time.cfl=0.4", "time.cfl is 0.8 in the file"),
+        ("conduction.conductivity=1", "conduction.conductivity is unset in the file and 1.0 in the input"),
+    ],
+)
+def test_another_mesh_or_physics_is_refused_with_the_difference(change, difference):
+    break_off(*OUTPUT)
+    before = contents()
+    run(*LATEST, *sets(change)).failed(2, difference)
+    assert contents() == before
+
+
+def test_a_file_past_the_end_is_refused():
+    run().done()
+    run("--restart", "out/final.vtkhdf", *sets("time.max_steps=39"), output="new").failed(2, "past time.end")
+    assert not Path("new").exists()
+
+
+def test_a_restart_does_not_mix_with_another_runs_results():
+    break_off(*OUTPUT)
+    run(*OUTPUT, *sets("gas.gamma=1.5"), output="other").done()
+    Path("other/report.json").unlink()
+    before = contents("other")
+    run("--restart", checkpoint(20), output="other").failed(2, "other holds the results of another run")
+    assert contents("other") == before
+    run("--restart", checkpoint(20), "--overwrite", output="other").done()
+    assert names("other") == ["final.vtkhdf", "history.csv", "report.json"]
+    assert history("other")[0]["step"] == "20"
+
+
+@pytest.mark.parametrize("ranks", [1, 4])
+@pytest.mark.parametrize(("damage", "cause"), [(truncate, "truncated"), (flip, "digest")])
+def test_a_damaged_file_is_refused_or_passed_over(damage, cause, ranks):
+    flags = sets("checkpoint.every_steps=10")
+    run(*flags, output="unbroken").done()
+    break_off(*flags)
+    damage(checkpoint(20))
+    before = contents()
+    run("--restart", checkpoint(20), ranks=ranks).failed(2, str(checkpoint(20)), "damaged", cause)
+    assert contents() == before
+
+    result = run(*flags, *LATEST, ranks=ranks).done()
+    (warning,) = result.messages("warning")
+    assert f"passing over {checkpoint(20)}" in warning
+    assert "at step 10" in result.out
+    assert_same_run("out", "unbroken")
+
+
+def test_latest_stops_when_every_file_is_damaged():
+    run(*sets("checkpoint.every_steps=10")).done()
+    Path("out/final.vtkhdf").write_bytes(b"")
+    flip(checkpoint(40))
+    truncate(checkpoint(30))
+    before = contents()
+    result = run(*LATEST, ranks=4).failed(2, "every file to restart from in out is damaged")
+    assert len(result.messages("warning")) == 3
+    assert contents() == before
+
+
+def test_no_flipped_bit_of_the_metadata_changes_a_run(pytestconfig):
+    run(*sets("checkpoint.every_steps=30")).done()
+    whole = checkpoint(30).read_bytes()
+    with h5py.File(checkpoint(30)) as file:
+        starts = [array.id.get_offset() for array in file["VTKHDF/CellData"].values()]
+    in_array = {at for start in starts for at in range(start, start + 8 * 13 * 11 * 7)}
+    metadata = [at for at, byte in enumerate(whole) if byte and at not in in_array]
+    choose = random.Random(4)
+    refusals = 0
+    for at in choose.choices(metadata, k=pytestconfig.getoption("flips")):
+        Path("copy").write_bytes(whole)
+        flip(Path("copy"), 8 * at + choose.randrange(8))
+        result = run("--restart", "copy", "--overwrite", output="new")
+        if result.status == 0:  # a part that a restart never reads
+            assert (report("new")["digest"], report("new")["time"]) == (report()["digest"], report()["time"])
+        else:
+            result.failed(2, "cannot restart from copy, which is damaged")
+            refusals += 1
+    assert refusals > 0
+
+
+def test_an_edited_header_and_a_later_format_are_refused():
+    run().done()
+    for name, value, message in [("time", 0.01, "header does not match"), ("format_version", 2, "version 2")]:
+        shutil.copy("out/final.vtkhdf", "copy")
+        with h5py.File("copy", "r+") as file:
+            file["brisant"].attrs.modify(name, value)
+        run("--restart", "copy", output="new").failed(2, message)
+
+
+def test_a_file_of_format_version_1_restarts():
+    flags = ["--restart", HERE / "format_1.vtkhdf", "--output", "out", "--backend", "cpu"]
+    result = brisant("run", HERE / "format_1.toml", *flags).done()
+    with h5py.File(HERE / "format_1.vtkhdf") as file:
+        assert file["brisant"].attrs["format_version"] == 1
+        assert result.figure("digest") == file["brisant"].attrs["digest"].decode()
+    mass = report()["totals"]["mass"]
+    brisant("run", HERE / "format_1.toml", *flags, *sets("time.max_steps=20"), ranks=2).done()
+    assert report()["timed_steps"] == 15
+    assert report()["totals"]["mass"] == pytest.approx(mass, rel=1e-14)  # 15 steps' round-off in a closed box
