@@ -16,4 +16,4 @@ scripts=${BRISANT_JOBSCRIPTS:-$(dirname "$(squeue --noheader --jobs "$SLURM_JOB_
 # shellcheck source=jobscripts/common.sh
 source "$scripts/common.sh" || exit 2
 
-launch "$job_ranks" accept --backend cuda --json "accept-$SLURM_JOB_ID.json" "$@"
+launch "$job_ranks" accept --backend cuda --expect-gpus "$job_ranks" --json "accept-$SLURM_JOB_ID.json" "$@"

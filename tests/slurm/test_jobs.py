@@ -1,6 +1,7 @@
 """The job scripts against a real Slurm: with-slurm.sh starts it, with one node and placeholder GPUs."""
 
 import csv
+import json
 import os
 import re
 import shlex
@@ -196,3 +197,11 @@ def test_weak_scaling_keeps_the_block(monkeypatch):
     reports = sweep("weak", SCRIPTS / "weak_scaling.sbatch", *sets("time.max_steps=5"))
     assert [found["cells"] for found in reports] == [[8, 8, 8], [8, 8, 16], [8, 16, 16]]
     assert [found["split"] for found in reports] == [[1, 1, 1], [1, 1, 2], [1, 2, 2]]
+
+
+def test_acceptance_expects_a_gpu_for_each_rank():
+    command = ["--ntasks-per-node=2", SCRIPTS / "accept.sbatch", *ON_CPU, "--duration=0", "--margin=1"]
+    for flags, status, faults in [([], 1, 1), (["--expect-gpus=0"], 0, 0)]:
+        job = SlurmJob(*command, *flags).expect(status)
+        found = json.loads(Path(f"accept-{job.id}.json").read_text())
+        assert (len(found["ranks"]), len(found["faults"])) == (2, faults)
