@@ -39,6 +39,7 @@ add_library(brisant_miniapp STATIC
   cli/command_line.cpp
   cli/compare.cpp
   cli/ending.cpp
+  cli/exact.cpp
   cli/info.cpp
   cli/progress_line.cpp
   cli/run.cpp
@@ -105,3 +106,5 @@ add_executable(brisant cli/main.cpp)
 target_link_libraries(brisant PRIVATE brisant_miniapp)
 set_target_properties(brisant PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS brisant)
+
+add_subdirectory(plot)

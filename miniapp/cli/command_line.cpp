@@ -141,6 +141,25 @@ void addAccept(CLI::App& app, Command& chosen) {
       ->check(CLI::Range(0, kMaxRanks));
 }
 
+void addExact(CLI::App& app, Command& chosen) {
+  const auto options = std::make_shared<ExactOptions>();
+  CLI::App* command = app.add_subcommand("exact", "Print an input's exact solution along a line, as CSV");
+  command->callback([&chosen, options] {
+    chosen = [options](const runtime::Communicator& ranks) {
+      exact(ranks, *options);
+      return std::nullopt;
+    };
+  });
+  addInput(*command, options->input, options->overrides);
+  command->add_option("--time", options->time, "The time of the solution")
+      ->required()
+      ->check(numberFrom(0, 1e300));
+  command->add_option("--from", options->from, "The line's first point")->required()->type_name("X Y Z");
+  command->add_option("--to", options->to, "The line's last point")->required()->type_name("X Y Z");
+  command->add_option("--points", options->points, "The number of points (default: 1000)")
+      ->check(CLI::Range(2, 1 << 24));
+}
+
 }  // namespace
 
 Command parseCommandLine(int argc, char** argv) {
@@ -156,6 +175,7 @@ Command parseCommandLine(int argc, char** argv) {
   addCompare(app, chosen);
   addBench(app, chosen);
   addAccept(app, chosen);
+  addExact(app, chosen);
   app.add_subcommand("info", "Show the build, and where each rank runs")->callback([&] { chosen = info; });
   app.add_subcommand("keys", "List every key of the input")->callback([&] {
     chosen = printing(input::schemaReference());

@@ -63,11 +63,22 @@ struct AcceptOptions {
   int slowed_rank = -1;
 };
 
+struct ExactOptions {
+  std::string input;
+  std::vector<std::string> overrides;
+  double time = 0;
+  Real3 from{};
+  Real3 to{};
+  int points = 1000;
+};
+
 Verdict run(const runtime::Communicator& ranks, const RunOptions& options);
 Verdict check(const runtime::Communicator& ranks, const CheckOptions& options);
 Verdict compare(const runtime::Communicator& ranks, const CompareOptions& options);
 Verdict bench(const runtime::Communicator& ranks, const BenchOptions& options);
 Verdict accept(const runtime::Communicator& ranks, const AcceptOptions& options);
+/// Prints a table, and so ends with no verdict.
+void exact(const runtime::Communicator& ranks, const ExactOptions& options);
 Verdict info(const runtime::Communicator& ranks);
 
 }  // namespace brisant::cli
