@@ -1,0 +1,119 @@
+"""The scheme against exact solutions."""
+
+import pytest
+from problems import ROUND_OFF, drift, order, region, shipped, solve, table, walls
+
+
+def along(axis, value, elsewhere):
+    return [value if other == axis else elsewhere for other in range(3)]
+
+
+def tube(left, right, end, axis=0, cells=256, across=1, diaphragm=0.5, gamma=1.4):
+    """Each side is (density, velocity, pressure)."""
+    box = {"lower": [0, 0, 0], "upper": along(axis, diaphragm, 1)}
+    return (
+        table("mesh", cells=along(axis, cells, across))
+        + table("boundary", **{"xyz"[axis]: "outflow"})
+        + table("gas", gamma=gamma)
+        + table("time", end=end)
+        + region("all", right[0], right[2], along(axis, right[1], 0))
+        + region("box", left[0], left[2], along(axis, left[1], 0), **box)
+        + table("reference", solution="riemann")
+    )
+
+
+SOD = {"left": (1, 0, 1), "right": (0.125, 0, 0.1), "end": 0.2}
+
+
+@pytest.mark.parametrize("across", [1, 2])
+def test_sod_beats_athena_and_is_the_same_along_each_axis(across):
+    errors = [solve(tube(**SOD, axis=axis, across=across))["errors"] for axis in range(3)]
+    assert errors[0]["density_error"] <= 2.1e-3
+    # Only the order of a few additions differs.
+    assert errors[1] == pytest.approx(errors[0], rel=1e-9)
+    assert errors[2] == pytest.approx(errors[0], rel=1e-9)
+
+
+TUBES = {
+    "sonic_point": {"left": (1, 0.75, 1), "right": (0.125, 0, 0.1), "end": 0.2, "diaphragm": 0.25},
+    "lax": {"left": (0.445, 0.698, 3.528), "right": (0.5, 0, 0.571), "end": 0.13},
+    "near_vacuum": {"left": (1, -2, 0.4), "right": (1, 2, 0.4), "end": 0.15},
+    "vacuum": {"left": (1, -5, 0.4), "right": (1, 5, 0.4), "end": 0.06},
+    "strong_shock": {"left": (1, 0, 1000), "right": (1, 0, 0.01), "end": 0.012},
+    "colliding_shocks": {"left": (6, 19.6, 460), "right": (6, -6.2, 46), "end": 0.035},
+    "leblanc": {"left": (1, 0, 1 / 15), "right": (1e-3, 0, 1e-9 / 15), "end": 0.5, "gamma": 5 / 3},
+}
+
+
+@pytest.mark.parametrize("name", TUBES)
+def test_riemann_problems_converge(name):
+    axis = list(TUBES).index(name) % 3
+    coarse, fine = (solve(tube(**TUBES[name], axis=axis, cells=cells)) for cells in (256, 1024))
+    # A second-order scheme smears a contact at order 2/3, and a first-order one at order 1/2.
+    assert order(coarse["errors"]["density_error"], fine["errors"]["density_error"]) / 2 >= 2 / 3
+    assert fine["errors"]["density_error"] <= 0.005 * fine["totals"]["mass"] + 0.001
+    assert fine["floored_cells"] == 0
+
+
+def test_a_contact_at_rest_stays_sharp():
+    errors = solve(tube((1, 0, 1), (1e-3, 0, 1), 0.1))["errors"]
+    assert errors["conserved_error"] <= ROUND_OFF
+
+
+def test_the_sound_wave_has_half_of_athenas_error_and_converges_at_second_order():
+    coarse, fine = (
+        solve(shipped("sound_wave"), f"mesh.cells={[2 * n, n, n]}")["errors"]["conserved_error"]
+        for n in (16, 32)
+    )
+    assert fine <= 2.5e-8
+    assert order(coarse, fine) >= 1.8
+
+
+def test_the_sound_wave_moves_the_right_way():
+    """After a whole period, a wave that stood still or ran backwards would look right too."""
+    errors = solve(shipped("sound_wave"), "mesh.cells=[64,32,1]", "time.end=0.3")["errors"]
+    assert errors["conserved_error"] <= 2.5e-8
+
+
+def test_the_vortex_converges_at_second_order():
+    coarse, fine = (
+        solve(shipped("vortex"), f"mesh.cells={[n, n, 1]}", "time.end=3")["errors"] for n in (96, 192)
+    )
+    for name in coarse:
+        assert order(coarse[name], fine[name]) >= 1.8, name
+
+
+@pytest.mark.parametrize("cells", [[512, 1, 1], [96, 1, 96]])
+def test_planar_and_cylindrical_blasts_reach_sedovs_radius(cells):
+    errors = solve(shipped("sedov"), f"mesh.cells={cells}", "time.end=0.1")["errors"]
+    assert errors["shock_radius_error"] <= 1.2 / (0.25 * cells[0])  # about a cell of a radius over 0.25
+
+
+def test_an_octant_has_the_errors_of_the_whole_blast():
+    whole = solve(shipped("sedov"), "mesh.cells=[32,32,32]")["errors"]
+    octant = solve(shipped("unified_memory"), "mesh.cells=[16,16,16]")["errors"]
+    assert octant == pytest.approx(whole, rel=1e-6)  # round-off, which the shock amplifies
+
+
+@pytest.mark.parametrize("coarse, fine", [([64, 1, 1], [128, 1, 1]), ([24, 24, 24], [48, 48, 48])])
+def test_planar_and_spherical_implosions_converge_to_nohs(coarse, fine):
+    text = shipped("noh").replace("[boundary]", '[boundary]\nz = ["reflecting", "outflow"]')
+    errors = [solve(text, f"mesh.cells={cells}", "time.end=0.59")["errors"] for cells in (coarse, fine)]
+    assert order(errors[0]["density_error"], errors[1]["density_error"]) >= 2 / 3
+
+
+@pytest.mark.parametrize("kind", ["reflecting", "periodic"])
+def test_a_closed_box_keeps_its_mass_and_energy(kind):
+    result = solve(
+        table("mesh", cells=[19, 17, 13], upper=[1.3, 1, 0.7])
+        + walls(kind)
+        + table("time", max_steps=300)
+        + region("all", 1, 0.1, (0.3, -0.2, 0.1))
+        + region("sphere", 3, 100, (-1, 2, 0.5), center=[0.4, 0.5, 0.3], radius=0.25)
+    )
+    assert result["floored_cells"] == 0
+    for total in ["mass", "energy"]:
+        assert drift(total) <= ROUND_OFF, total
+    if kind == "periodic":
+        for axis in "xyz":  # momenta of both signs cancel to a total 100 times smaller
+            assert drift(f"momentum_{axis}") <= 100 * ROUND_OFF, axis
