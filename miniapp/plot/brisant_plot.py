@@ -326,7 +326,7 @@ def main() -> int:
     args = make_parser().parse_args()
     try:
         with matplotlib.rc_context(STYLE):
-            args.draw(args).savefig(args.output, dpi=args.dpi)
+            args.draw(args).savefig(args.output, dpi=args.dpi, bbox_inches="tight")
     except (PlotError, OSError, ValueError) as error:
         print(f"brisant-plot: error: {error}", file=sys.stderr)
         return 2

@@ -34,8 +34,11 @@ def test_first_order_in_time(name):
 def test_a_gaussian_that_reaches_the_walls_follows_its_images():
     for kind in ["periodic", "reflecting"]:
         text = shipped("gaussian").replace("[time]", walls(kind) + "[time]")
-        result = solve(text, "mesh.cells=[1,1,128]", "time.end=10", "time.max_dt=0.05")
-        assert result["errors"]["pressure_error"] <= 1e-4  # without images it would be 3e-2
+        coarse, fine = (
+            solve(text, "mesh.cells=[1,1,256]", "time.end=10", f"time.max_dt={dt}")["errors"]["pressure_error"]
+            for dt in (0.2, 0.1)
+        )
+        assert order(coarse, fine) == pytest.approx(1, abs=0.1)  # against a wrong solution it would be 0
 
 
 def test_heat_spreads_more_slowly_in_denser_gas():

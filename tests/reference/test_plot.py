@@ -87,7 +87,7 @@ def test_the_script_writes_a_picture_or_one_line_that_says_why_not():
 @pytest.mark.parametrize(
     "words, message",
     [
-        ("slice out --at 7", "z = 7 is outside the box"),
+        ("slice out --normal z --at 7", "z = 7 is outside the box"),
         ("slice out --field velocity_y --log", "needs positive values"),
         ("history out --columns entropy", "has no column entropy"),
         ("history input.toml", "cannot read input.toml as a history"),
