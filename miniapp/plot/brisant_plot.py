@@ -169,7 +169,11 @@ def draw_slice(args: argparse.Namespace) -> Figure:
 
 
 def draw_profiles(
-    args: argparse.Namespace, title: str, label: str, cells: tuple[Array, Gas], exact: tuple[Array, Gas] | None
+    args: argparse.Namespace,
+    title: str,
+    label: str,
+    cells: tuple[Array, Gas],
+    exact: tuple[Array, Gas] | None,
 ) -> Figure:
     figure, all_axes = panels(len(args.fields), title)
     size = 3.5 if len(cells[0]) <= 1000 else 1.5

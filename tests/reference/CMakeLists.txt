@@ -14,7 +14,7 @@ function(brisant_add_reference label input device ranks)
   brisant_add_test(${name} LABELS ${labels}
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run_reference.sh ${launcher} $<TARGET_FILE:brisant> run ${input}
       --backend ${backend} --output ${CMAKE_CURRENT_BINARY_DIR}/out/${name})
-  if(label STREQUAL benchmark)
+  if(label STREQUAL "benchmark")
     set_tests_properties(${name} PROPERTIES RUN_SERIAL ON TIMEOUT 7200)
   endif()
 endfunction()

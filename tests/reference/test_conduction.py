@@ -35,7 +35,9 @@ def test_a_gaussian_that_reaches_the_walls_follows_its_images():
     for kind in ["periodic", "reflecting"]:
         text = shipped("gaussian").replace("[time]", walls(kind) + "[time]")
         coarse, fine = (
-            solve(text, "mesh.cells=[1,1,256]", "time.end=10", f"time.max_dt={dt}")["errors"]["pressure_error"]
+            solve(text, "mesh.cells=[1,1,256]", "time.end=10", f"time.max_dt={dt}")["errors"][
+                "pressure_error"
+            ]
             for dt in (0.2, 0.1)
         )
         assert order(coarse, fine) == pytest.approx(1, abs=0.1)  # against a wrong solution it would be 0

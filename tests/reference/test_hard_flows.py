@@ -13,18 +13,28 @@ FLOWS = {
     "dense_and_hot": (0.5, True, region("all", 1e-3, 1e-10) + region("sphere", 1, 0.1, **BALL)),
     "thin_and_hot": (1e-3, True, region("all", 1, 1e-6) + region("sphere", 1e-3, 1e3, **BALL)),
     "collapsing_cavity": (0.5, True, region("all", 1, 1) + region("sphere", 1e-3, 1e-9, **BALL)),
-    "opening_vacuum": (0.05, True, region("all", 1, 0.4, (20, 0, 0)) + region("box", 1, 0.4, (-20, 0, 0), **HALF)),
+    "opening_vacuum": (
+        0.05,
+        True,
+        region("all", 1, 0.4, (20, 0, 0)) + region("box", 1, 0.4, (-20, 0, 0), **HALF),
+    ),
     "into_a_void": (0.3, True, region("all", 1e-20, 1e-20) + region("sphere", 1, 1, **BALL)),
     "mach_a_million": (1, False, region("all", 1, 1e-12, OBLIQUE)),
     "cold_bullet": (0.5, False, region("all", 1, 1e-10) + region("sphere", 1e3, 1e-10, OBLIQUE, **BALL)),
-    "heat_below_round_off": (0.5, False, region("all", 1, 1e-30, OBLIQUE) + region("sphere", 9, 1e-30, **BALL)),
+    "heat_below_round_off": (
+        0.5,
+        False,
+        region("all", 1, 1e-30, OBLIQUE) + region("sphere", 9, 1e-30, **BALL),
+    ),
 }
 
 
 def box(cells, end, regions):
     # These take at most 700 steps, so a run that meets the limit has had its step collapse.
     time = table("time", end=end, max_steps=2000)
-    return table("mesh", cells=cells) + walls("reflecting") + time + table("output", history_steps=1) + regions
+    return (
+        table("mesh", cells=cells) + walls("reflecting") + time + table("output", history_steps=1) + regions
+    )
 
 
 @pytest.mark.parametrize("cells", [[200, 1, 1], [48, 48, 1], [20, 20, 20]], ids=["1d", "2d", "3d"])

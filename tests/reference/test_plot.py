@@ -60,7 +60,9 @@ def test_slices_and_lines_put_each_cell_in_its_place():
 def test_the_history_shows_its_columns():
     attempt(shipped("sod")).expect(0, "PASS")
     (axes,) = draw("history", "out", "--columns", "momentum_x")
-    assert axes.lines[0].get_xydata().tolist() == [[float(r["time"]), float(r["momentum_x"])] for r in history()]
+    assert axes.lines[0].get_xydata().tolist() == [
+        [float(r["time"]), float(r["momentum_x"])] for r in history()
+    ]
 
 
 def test_scaling_takes_the_median_of_repeats():

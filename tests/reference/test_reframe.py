@@ -17,7 +17,15 @@ def reframe(*settings):
     program = Path("it's brisant").absolute()
     program.symlink_to(PROGRAM)
     command = [sys.executable, "-B", "-c", "from reframe.frontend.cli import main; main()"]
-    command += ["-c", ROOT / "jobscripts/reframe_accept.py", "-r", "--prefix", ".", "--report-file", "run.json"]
+    command += [
+        "-c",
+        ROOT / "jobscripts/reframe_accept.py",
+        "-r",
+        "--prefix",
+        ".",
+        "--report-file",
+        "run.json",
+    ]
     for setting in [f"program={program}", "backend=cpu", "duration=0.2", *settings]:
         command += ["-S", setting]
     result = execute("env", f"HOME={Path.cwd()}", *command)
