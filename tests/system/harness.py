@@ -1,5 +1,6 @@
 """Runs the program as a user does, and reads what it leaves."""
 
+import contextlib
 import csv
 import json
 import os
@@ -140,10 +141,8 @@ def descendants(pid):
 
 def kill(pids):
     for pid in pids:
-        try:
+        with contextlib.suppress(ProcessLookupError):
             os.kill(pid, signal.SIGKILL)
-        except ProcessLookupError:
-            pass
 
 
 def wait_until(condition, pause=0.002):
