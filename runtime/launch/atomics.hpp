@@ -15,10 +15,16 @@ BRISANT_INLINE void gridAtomicAdd(std::int64_t& word, std::int64_t value) {
 #endif
 }
 
-/// Adds to a word that only this work group touches. A host group is one thread, so it needs no lock.
+/// Adds to a word of local memory, which may be read after the next barrier. A host group is one
+/// thread, so it needs no lock.
 BRISANT_INLINE void groupAtomicAdd(std::int64_t& word, std::int64_t value) {
 #ifdef __CUDA_ARCH__
-  gridAtomicAdd(word, value);
+  // In halves, since only 32 bits add natively there. For 64 the compiler makes a compare-and-swap loop.
+  auto* const halves = reinterpret_cast<unsigned*>(&word);
+  const auto low = static_cast<unsigned>(value);
+  const unsigned carry = atomicAdd(&halves[0], low) + low < low ? 1 : 0;
+  const unsigned high = static_cast<unsigned>(value >> 32) + carry;
+  if (high != 0) atomicAdd(&halves[1], high);
 #else
   word += value;
 #endif

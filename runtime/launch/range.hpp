@@ -19,6 +19,12 @@ namespace detail {
 BRISANT_INLINE std::int64_t sizeOf(std::int64_t count) { return count; }
 BRISANT_INLINE std::int64_t sizeOf(Range3 range) { return std::int64_t{range.nx} * range.ny * range.nz; }
 
+/// A GPU divides 32-bit numbers several times faster than 64-bit ones.
+BRISANT_INLINE std::int64_t quotient(std::int64_t position, int length) {
+  return position >> 32 == 0 ? static_cast<unsigned>(position) / static_cast<unsigned>(length)
+                             : position / length;
+}
+
 /// Calls the body for the one index at a flat position.
 template <class Body, class... Extra>
 BRISANT_INLINE void visitOne(std::int64_t /*count*/, std::int64_t at, const Body& body, Extra&... extra) {
@@ -26,9 +32,10 @@ BRISANT_INLINE void visitOne(std::int64_t /*count*/, std::int64_t at, const Body
 }
 template <class Body, class... Extra>
 BRISANT_INLINE void visitOne(Range3 range, std::int64_t at, const Body& body, Extra&... extra) {
-  const std::int64_t row = at / range.nx;
-  body(static_cast<int>(at % range.nx), static_cast<int>(row % range.ny), static_cast<int>(row / range.ny),
-       extra...);
+  const std::int64_t row = quotient(at, range.nx);
+  const std::int64_t plane = quotient(row, range.ny);
+  body(static_cast<int>(at - row * range.nx), static_cast<int>(row - plane * range.ny),
+       static_cast<int>(plane), extra...);
 }
 
 /// Calls the body for the flat positions [first, end), with an inner loop that a compiler can see through.

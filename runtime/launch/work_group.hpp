@@ -9,6 +9,27 @@ namespace brisant::runtime {
 
 inline constexpr int kWarpSize = detail::kWarpSize;
 
+/// Keeps the lanes of a warp in step through a loop whose turns may branch. Lanes that drift apart stay
+/// apart, and loads that no longer coalesce can make the loop ten times slower. It is for speed alone.
+class Lockstep {
+ public:
+  /// Every lane that is here together with this one must call rejoin() as often.
+  BRISANT_INLINE Lockstep() {
+#ifdef __CUDA_ARCH__
+    lanes_ = __activemask();
+#endif
+  }
+
+  BRISANT_INLINE void rejoin() const {
+#ifdef __CUDA_ARCH__
+    __syncwarp(lanes_);
+#endif
+  }
+
+ private:
+  [[maybe_unused]] unsigned lanes_ = 0;
+};
+
 /// A kernel thread's view of its work group (a CUDA block).
 class WorkGroup {
  public:
@@ -23,10 +44,11 @@ class WorkGroup {
   BRISANT_INLINE int warp() const { return static_cast<int>(static_cast<unsigned>(thread()) / kWarpSize); }
   BRISANT_INLINE std::int64_t globalThread() const { return index() * size() + thread(); }
 
-  /// Every thread of the group must reach it, also those past the end of the data.
+  /// Every thread of the group must reach it, also those past the end of the data. Warps that
+  /// have different jobs may call it from different places.
   BRISANT_INLINE void barrier() const {
 #ifdef __CUDA_ARCH__
-    __syncthreads();
+    __barrier_sync(0);
 #else
     detail::hostBarrier();
 #endif

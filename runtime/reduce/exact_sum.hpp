@@ -35,17 +35,19 @@ struct ExactSum {
   /// Brings every digit but the top one into [0, 2^32). The value stays the same.
   void carry();
 
-  /// Adds a term to `words` without carrying, which is safe 2^31 times. A work group may share them.
-  BRISANT_NOINLINE static void deposit(std::int64_t* words, double term) {
+  /// Adds a term to words that lie `stride` apart, without carrying, which is safe 2^31 times. A work
+  /// group may share them.
+  BRISANT_INLINE static void deposit(std::int64_t* words, double term, int stride = 1) {
     const auto bits = bitCast<std::uint64_t>(term);
     const bool negative = (bits >> 63) != 0;
     const auto exponent = static_cast<int>((bits >> 52) & 0x7ff);
     const std::uint64_t fraction = bits & ((std::uint64_t{1} << 52) - 1);
     if (exponent == 0x7ff) {
-      groupAtomicAdd(words[fraction != 0 ? kNanCount
-                           : negative    ? kMinusInfinityCount
-                                         : kPlusInfinityCount],
-                     1);
+      const int count = (fraction != 0 ? kNanCount
+                         : negative    ? kMinusInfinityCount
+                                       : kPlusInfinityCount) *
+                        stride;
+      groupAtomicAdd(words[count], 1);
       return;
     }
     const std::uint64_t significand = exponent == 0 ? fraction : fraction | std::uint64_t{1} << 52;
@@ -56,7 +58,8 @@ struct ExactSum {
     BRISANT_UNROLL
     for (int d = 0; d < 3; ++d) {
       const auto digit = static_cast<std::int64_t>(digits[d]);
-      if (digit != 0) groupAtomicAdd(words[position / 32 + d], negative ? -digit : digit);
+      const int word = (position / 32 + d) * stride;
+      if (digit != 0) groupAtomicAdd(words[word], negative ? -digit : digit);
     }
   }
 };

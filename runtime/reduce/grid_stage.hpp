@@ -46,9 +46,10 @@ class GridStage<ExactSum> {
   GridStage(RunCommand& command, ExactSum* slot) : words_(command), total_(slot) {}
 
   BRISANT_INLINE Partial<ExactSum> begin(const WorkGroup& group) const {
-    for (int word = group.thread(); word < ExactSum::kWords; word += group.size()) words_.span()[word] = 0;
+    const auto words = words_.span();
+    for (int word = group.thread(); word < ExactSum::kWords * kSets; word += group.size()) words[word] = 0;
     group.barrier();
-    return Partial<ExactSum>(words_.span().data());
+    return Partial<ExactSum>(&words[(group.lane() + group.warp()) % kSets]);
   }
 
   BRISANT_INLINE void publish(const WorkGroup& group, Partial<ExactSum> partial) const {
@@ -60,10 +61,7 @@ class GridStage<ExactSum> {
     }
     if (group.lane() == 0) partial.flush();
     group.barrier();
-    for (int word = group.thread(); word < ExactSum::kWords; word += group.size()) {
-      const std::int64_t value = carried(word);
-      if (value != 0) gridAtomicAdd(total_->words[word], value);
-    }
+    for (int word = group.thread(); word < ExactSum::kWords; word += group.size()) addToTotal(word);
   }
 
   BRISANT_INLINE void collect(const WorkGroup& group, ExactSum& on_device, ExactSum& on_host) const {
@@ -74,15 +72,20 @@ class GridStage<ExactSum> {
   }
 
  private:
-  /// A word after one parallel round of carries: small enough for 2^30 groups to add up.
-  BRISANT_INLINE std::int64_t carried(int word) const {
-    const auto words = words_.span();
-    if (word >= ExactSum::kDigits) return words[word];
-    const std::int64_t kept = word + 1 < ExactSum::kDigits ? words[word] & 0xffffffff : words[word];
-    return word == 0 ? kept : kept + (words[word - 1] >> 32);
+  static constexpr int kSets = Partial<ExactSum>::kStride;
+
+  /// A digit's carry goes on to the next, which leaves room for 2^30 groups to add theirs.
+  BRISANT_INLINE void addToTotal(int word) const {
+    std::int64_t sum = 0;
+    BRISANT_UNROLL
+    for (int set = 0; set < kSets; ++set)
+      sum += words_.span()[word * kSets + (set + word) % kSets];  // a bank each
+    const std::int64_t carry = word + 1 < ExactSum::kDigits ? sum / (std::int64_t{1} << 32) : 0;
+    if (carry != 0) gridAtomicAdd(total_->words[word + 1], carry);
+    if (sum != 0) gridAtomicAdd(total_->words[word], sum - carry * (std::int64_t{1} << 32));
   }
 
-  LocalMemory<std::int64_t, ExactSum::kWords> words_;
+  LocalMemory<std::int64_t, ExactSum::kWords * Partial<ExactSum>::kMostStride> words_;
   ExactSum* total_;
 };
 

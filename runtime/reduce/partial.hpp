@@ -22,26 +22,37 @@ class Partial {
 };
 
 /// One thread's share of an ExactSum: two doubles that hold about 106 bits of it in registers, and
-/// digits shared by its group for the rare bits that do not fit.
+/// digits in local memory for when a term does not fit beside them.
 template <>
 class Partial<ExactSum> {
  public:
+  /// On a GPU a group keeps several sets of digits, interleaved, so that its threads seldom collide.
+#ifdef __CUDA_ARCH__
+  static constexpr int kStride = 16;
+#else
+  static constexpr int kStride = 1;
+#endif
+  static constexpr int kMostStride = 16;
+
   BRISANT_INLINE explicit Partial(std::int64_t* words) : words_(words) {}
 
   BRISANT_INLINE void add(double term) {
-    const Split first = twoSum(high_, opaque(term));
+    term = opaque(term);
+    const Split first = twoSum(high_, term);
     const Split second = twoSum(low_, first.error);
-    if (second.error != 0) {
-      // It is NaN after an overflow or a term that is not finite; then the digits take the whole term.
-      const bool fits = second.error == second.error;
-      ExactSum::deposit(words_, fits ? second.error : term);
-      if (!fits) return;
+    // The error is NaN after an overflow or a term that is not finite, so those do not fit either.
+    if (second.error == 0) {
+      high_ = first.sum;
+      low_ = second.sum;
+      return;
     }
-    high_ = first.sum;
-    low_ = second.sum;
+    // The registers start again from this term, since the next ones are likely to be of its size.
+    flush();
+    high_ = term;
+    low_ = 0;
   }
 
-  /// Takes in another thread's registers. Both must share their digits.
+  /// Takes in another thread's registers.
   BRISANT_INLINE void absorb(double high, double low) {
     add(high);
     add(low);
@@ -49,17 +60,22 @@ class Partial<ExactSum> {
   BRISANT_INLINE double high() const { return high_; }
   BRISANT_INLINE double low() const { return low_; }
 
-  /// Moves the registers into the digits, once, at the end.
-  BRISANT_INLINE void flush() const {
-    ExactSum::deposit(words_, high_);
-    ExactSum::deposit(words_, low_);
-  }
+  /// Adds the registers to the digits. Call it once, at the end.
+  BRISANT_INLINE void flush() const { spill(words_, high_, low_); }
 
  private:
   struct Split {
     double sum;
     double error;
   };
+
+  BRISANT_NOINLINE static void spill(std::int64_t* words, double high, double low) {
+#ifdef __CUDA_ARCH__
+    __builtin_assume(__isShared(words));
+#endif
+    ExactSum::deposit(words, high, kStride);
+    ExactSum::deposit(words, low, kStride);
+  }
 
   /// Knuth's error-free addition: sum + error == a + b exactly.
   BRISANT_INLINE static Split twoSum(double a, double b) {

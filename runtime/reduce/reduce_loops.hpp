@@ -10,9 +10,7 @@
 namespace brisant::runtime {
 namespace detail {
 
-using ReduceBounds = LaunchBounds<kLoopThreads>;
-
-/// A walk over a range. On the GPU a thread takes every `stride`th position; on the CPU, a run of them.
+/// A walk over a range: on the CPU a thread takes a run of it, and on the GPU the grid strides over it.
 template <class Range, class Body>
 struct BodyWalk {
   static constexpr int kItemsPerThread = 1;
@@ -22,8 +20,13 @@ struct BodyWalk {
   BRISANT_INLINE std::int64_t size() const { return sizeOf(range); }
 
   template <class... Partials>
-  BRISANT_INLINE void strided(std::int64_t first, std::int64_t stride, Partials&... partials) const {
-    for (std::int64_t at = first; at < size(); at += stride) visitOne(range, at, body, partials...);
+  BRISANT_INLINE void strided(const WorkGroup& group, Partials&... partials) const {
+    const Lockstep lockstep;  // some lanes may spill an ExactSum
+    for (std::int64_t first = group.index() * group.size(); first < size();
+         first += group.count() * group.size()) {
+      if (first + group.thread() < size()) visitOne(range, first + group.thread(), body, partials...);
+      lockstep.rejoin();
+    }
   }
   template <class... Partials>
   void run(std::int64_t first, std::int64_t end, Partials&... partials) const {
@@ -42,13 +45,18 @@ struct ValueWalk {
   BRISANT_INLINE std::int64_t size() const { return count; }
 
   template <class Op>
-  BRISANT_INLINE void strided(std::int64_t at, std::int64_t stride, Partial<Op>& partial) const {
-    for (; at + (kBatch - 1) * stride < count; at += kBatch * stride) {
+  BRISANT_INLINE void strided(const WorkGroup& group, Partial<Op>& partial) const {
+    const std::int64_t stride = group.count() * group.size();
+    const std::int64_t last_full_batch = count - (kBatch - 1) * stride - group.size();
+    const Lockstep lockstep;
+    std::int64_t at = group.globalThread();
+    for (; at - group.thread() <= last_full_batch; at += kBatch * stride) {
       decltype(function(at)) batch[kBatch];
       BRISANT_UNROLL
       for (int item = 0; item < kBatch; ++item) batch[item] = function(at + item * stride);
       BRISANT_UNROLL
       for (const auto& value : batch) partial.add(value);
+      lockstep.rejoin();
     }
     for (; at < count; at += stride) partial.add(function(at));
   }
@@ -70,7 +78,7 @@ struct ReduceKernel {
   template <std::size_t... I>
   BRISANT_INLINE void run(const WorkGroup& group, std::index_sequence<I...>) const {
     auto partials = info.begin(group);
-    walk.strided(group.globalThread(), group.count() * group.size(), partials.template get<I>()...);
+    walk.strided(group, partials.template get<I>()...);
     info.finish(group, partials);
   }
 };
@@ -120,12 +128,13 @@ void reduceOnHost(const RunCommand& command, Reduction<Ops...>& reduction, const
 
 inline namespace BRISANT_COMPILER_NAMESPACE {
 
-template <class Walk, class... Ops>
+template <int MinResident, class Walk, class... Ops>
 void reduceWalk(const char* name, Reduction<Ops...>& reduction, const Walk& walk) {
   RunCommand command(reduction.queue(), name);
   if (command.queue().backend() == Backend::Cpu) return reduceOnHost(command, reduction, walk);
 
   // One wave of groups, each thread looping: the fewer the groups, the less is left to the last one.
+  using ReduceBounds = LaunchBounds<kLoopThreads, MinResident>;
   using Kernel = ReduceKernel<Walk, Ops...>;
   constexpr int kMostGroupsPerMultiprocessor = 2048 / kLoopThreads;
   const int most_groups = kMostGroupsPerMultiprocessor * command.queue().runner().device().multiprocessors;
@@ -144,15 +153,16 @@ inline namespace BRISANT_COMPILER_NAMESPACE {
 
 /// Calls body(index, Partial<Ops>&...) for a count, or body(i, j, k, Partial<Ops>&...) for a Range3,
 /// and reduces what it adds. The body may also write, so an update and its norms take one pass.
-template <class Range, class Body, class... Ops>
+/// MinResident is that of LaunchBounds, for groups of 256 threads.
+template <int MinResident = 1, class Range, class Body, class... Ops>
 void reduce(const char* name, Reduction<Ops...>& reduction, Range range, Body body) {
-  detail::reduceWalk(name, reduction, detail::BodyWalk<Range, Body>{range, body});
+  detail::reduceWalk<MinResident>(name, reduction, detail::BodyWalk<Range, Body>{range, body});
 }
 
 /// Reduces function(index) over [0, count).
 template <class Function, class Op>
 void reduceValues(const char* name, Reduction<Op>& reduction, std::int64_t count, Function function) {
-  detail::reduceWalk(name, reduction, detail::ValueWalk<Function>{count, function});
+  detail::reduceWalk<1>(name, reduction, detail::ValueWalk<Function>{count, function});
 }
 
 }  // namespace BRISANT_COMPILER_NAMESPACE
