@@ -88,7 +88,9 @@ include(problems/sources.cmake)
 # No cell passes through these, and their header libraries take half as long to compile this way.
 get_target_property(plumbing brisant_miniapp SOURCES)
 list(FILTER plumbing INCLUDE REGEX "^(acceptance|cli|input|simulation|support)/.*cpp$")
-set_source_files_properties(${plumbing} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+if(NOT CMAKE_UNITY_BUILD)
+  set_source_files_properties(${plumbing} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+endif()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   # Always optimised: a helper left out of line here could be linked into the portable code.

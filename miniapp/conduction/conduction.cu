@@ -13,21 +13,18 @@ constexpr HaloShape faceHalo(int components) {
   return {.components = components, .depth = 1, .edges = false, .has_momentum = false};
 }
 
-/// Long columns save loads on a GPU, as long as there are still enough of them to fill it.
-int columnLength(const Domain& domain) {
-  if (!domain.onGpu()) return 1;
-  const std::int64_t threads = std::int64_t{2048} * domain.queue.runner().device().multiprocessors;
-  return static_cast<int>(std::clamp<std::int64_t>(domain.block.cells() / (4 * threads), 2,
-                                                   getenv("COLUMN") ? atoi(getenv("COLUMN")) : 8));
-}
-
-conduction::Matrix makeMatrix(const Domain& domain, const SweepFrame& frame, const Field& state,
-                              double dt_conductivity) {
+conduction::Matrix makeMatrix(const SweepFrame& frame, const Field& state, double dt_conductivity) {
   const PerAxis& inverse = frame.signal_rate.inverse_spacing;
   const PerAxis coupling{dt_conductivity * inverse.x * inverse.x, dt_conductivity * inverse.y * inverse.y,
                          dt_conductivity * inverse.z * inverse.z};
-  return {frame, state.component(kDensity), coupling, 2 * (coupling.x + coupling.y + coupling.z),
-          columnLength(domain)};
+  return {frame, state.component(kDensity), coupling, 2 * (coupling.x + coupling.y + coupling.z)};
+}
+
+template <int MinResident = 1, class Body, class Reduction>
+void overColumns(const char* name, Reduction& reduction, const Body& body) {
+  const bool on_gpu = reduction.queue().backend() == runtime::Backend::Cuda;
+  const conduction::ColumnWalk<Body> walk(body, on_gpu ? runtime::kWarpSize : body.matrix.frame.size[0]);
+  runtime::reduce<MinResident>(name, reduction, walk.range(), walk);
 }
 
 conduction::Search searchIn(const Field& field) { return {field.component(0), field.component(1)}; }
@@ -41,7 +38,7 @@ class Conduction::Solve {
   Solve(Conduction& owner, const Field& state, double dt)
       : owner_(owner),
         state_(owner.frame_.view(state)),
-        matrix_(makeMatrix(owner.domain_, owner.frame_, state, dt * owner.options_.conductivity)),
+        matrix_(makeMatrix(owner.frame_, state, dt * owner.options_.conductivity)),
         temperature_(workField(1)),
         search_(workField(2)),
         next_search_(workField(2)) {}
@@ -68,8 +65,8 @@ class Conduction::Solve {
   Survey moveHeat() {
     owner_.temperature_halo_.fill(temperature_);
     const auto timer = owner_.timers_.time(Phase::Kernel);
-    runtime::reduce("move heat", owner_.survey_, matrix_.columns(),
-                    conduction::MoveHeat{matrix_, temperature_.component(0), state_});
+    overColumns("move heat", owner_.survey_,
+                conduction::MoveHeat{matrix_, temperature_.component(0), state_});
     return owner_.survey_.value();
   }
 
@@ -93,8 +90,8 @@ class Conduction::Solve {
     ExactSum squares;
     {
       const auto timer = owner_.timers_.time(Phase::Kernel);
-      runtime::reduce("first residual", owner_.residual_, matrix_.columns(),
-                      conduction::FirstResidual{matrix_, temperature_.component(0), searchIn(search_)});
+      overColumns("first residual", owner_.residual_,
+                  conduction::FirstResidual{matrix_, temperature_.component(0), searchIn(search_)});
       squares = owner_.right_side_.value();
     }
     const auto timer = owner_.timers_.time(Phase::AllReduce);
@@ -106,8 +103,8 @@ class Conduction::Solve {
     runtime::Tuple<ExactSum, ExactSum, ExactSum> sums;
     {
       const auto timer = owner_.timers_.time(Phase::Kernel);
-      runtime::reduce("curvature", owner_.curvature_, matrix_.columns(),
-                      conduction::Curvature{matrix_, search_.component(0)});
+      overColumns<4>("curvature", owner_.curvature_, conduction::Curvature{matrix_, search_.component(0)});
+
       const auto [r_dot_z, r_dot_r] = owner_.residual_.values();
       sums = decltype(sums)(r_dot_z, r_dot_r, owner_.curvature_.value());
     }
@@ -118,10 +115,11 @@ class Conduction::Solve {
 
   void descend(double alpha, double beta) {
     const auto timer = owner_.timers_.time(Phase::Kernel);
-    runtime::reduce(
-        "descend", owner_.residual_, matrix_.columns(),
+    overColumns<2>(
+        "descend", owner_.residual_,
         conduction::Descend{
             matrix_, {searchIn(search_), beta}, alpha, temperature_.component(0), searchIn(next_search_)});
+
     std::swap(search_, next_search_);
   }
 

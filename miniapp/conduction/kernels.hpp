@@ -11,67 +11,81 @@ namespace brisant::conduction {
 
 using Sum = runtime::Partial<runtime::ExactSum>;
 
-/// A value and its six neighbours. On an axis that is switched off, the neighbours are the value.
-struct Neighbourhood {
-  double center, west, east, south, north, below, above;
+/// A run of cells along z that one thread takes. The thread loads what all of them need before it
+/// stores anything, which on a GPU keeps enough loads in flight to fill the memory bus.
+template <int Length>
+struct Column {
+  CellIndex cells[Length + 2];  ///< With the one below and the one above.
+  int count;                    ///< The rest lie past the block: safe to load, and not to be used.
+
+  BRISANT_INLINE CellIndex operator[](int cell) const { return cells[cell + 1]; }
 };
 
-/// The matrix, and the walk over it. A thread takes a short column along z, so that on a GPU the
-/// neighbours in z come from registers.
+/// Calls body(column, partials...) for the columns of a block, in an order that suits the caches.
+/// Threads fill a patch across x and y, so that most neighbours are in their own group's cache. Patches
+/// go along x, then z, and only then y, so that the planes above and below are still in the device's.
+template <class Body>
+struct ColumnWalk {
+  static constexpr int kLength = Body::kLength;
+  static constexpr int kMostPatchRows = 64;
+
+  ColumnWalk(const Body& work, int patch_width) : body(work), width(patch_width) {
+    const Int3& size = body.matrix.frame.size;
+    patches = {runtime::divideUp(size[0], width), runtime::divideUp(size[1], kMostPatchRows),
+               runtime::divideUp(size[2], kLength)};
+    height = runtime::divideUp(size[1], patches[1]);
+  }
+
+  runtime::Range3 range() const { return {width, height, patches[0] * patches[1] * patches[2]}; }
+
+  Body body;
+  int width;
+  int height;
+  Int3 patches;
+
+  template <class... Partials>
+  BRISANT_INLINE void operator()(int across, int up, unsigned patch, Partials&... partials) const {
+    const SweepFrame& frame = body.matrix.frame;
+    const unsigned layer = patch / patches[0];
+    const int i = static_cast<int>(patch % patches[0]) * width + across;
+    const int j = static_cast<int>(layer / patches[2]) * height + up;
+    const int k = static_cast<int>(layer % patches[2]) * kLength;
+    if (i >= frame.size[0] || j >= frame.size[1]) return;
+    Column<kLength> column;
+    column.count = frame.size[2] - k < kLength ? frame.size[2] - k : kLength;
+    BRISANT_UNROLL
+    for (int cell = -1; cell <= kLength; ++cell) {
+      column.cells[cell + 1] = frame.index(i, j, k + (cell < column.count ? cell : column.count));
+    }
+    body(column, partials...);
+  }
+};
+
+/// A field's value in a cell, and L applied to the field there.
+struct Stencil {
+  double center;
+  double outflow;
+};
+
 struct Matrix {
   SweepFrame frame;
   const double* density;
   PerAxis coupling;  ///< dt * conductivity / dx^2.
   double laplacian_diagonal;
-  int column_length;
-
-  runtime::Range3 columns() const {
-    return {frame.size[0], frame.size[1], runtime::divideUp(frame.size[2], column_length)};
-  }
-  BRISANT_INLINE CellIndex columnStart(int i, int j, int column) const {
-    return frame.index(i, j, column * column_length);
-  }
-  BRISANT_INLINE int cellsIn(int column) const {
-    const int left = frame.size[2] - column * column_length;
-    return left < column_length ? left : column_length;
-  }
 
   BRISANT_INLINE double mass(CellIndex at) const { return density[at] * frame.gas.heat_capacity; }
 
-  /// L applied at a cell. It is made of differences across faces, so what one cell loses the next gains.
-  BRISANT_INLINE double outflow(const Neighbourhood& t) const {
-    const double x = (t.center - t.west) + (t.center - t.east);
-    const double y = (t.center - t.south) + (t.center - t.north);
-    const double z = (t.center - t.below) + (t.center - t.above);
-    return mulAdd(coupling.x, x, mulAdd(coupling.y, y, coupling.z * z));
+  /// L is made of differences across faces, so what one cell loses the next gains. On an axis that is
+  /// switched off, a cell is its own neighbour.
+  template <class Values, int Length>
+  BRISANT_INLINE Stencil apply(const Values& t, const Column<Length>& column, int cell) const {
+    const CellIndex at = column[cell];
+    const double center = t[at];
+    const double x = (center - t[at - 1]) + (center - t[at + 1]);
+    const double y = (center - t[at - frame.stride_y]) + (center - t[at + frame.stride_y]);
+    const double z = (center - t[column[cell - 1]]) + (center - t[column[cell + 1]]);
+    return {center, mulAdd(coupling.x, x, mulAdd(coupling.y, y, coupling.z * z))};
   }
-};
-
-/// Slides up a column of any array-like `values`.
-template <class Values>
-class Window {
- public:
-  BRISANT_INLINE Window(const SweepFrame& frame, const Values& values, CellIndex first)
-      : frame_(frame), values_(values), below_(values[first - frame.stride_z]), center_(values[first]) {}
-
-  /// Needs the column's cells in order.
-  BRISANT_INLINE Neighbourhood at(CellIndex at) {
-    Neighbourhood around{
-        center_, values_[at - 1], values_[at + 1], center_, center_, below_, values_[at + frame_.stride_z]};
-    if (frame_.hasY()) {
-      around.south = values_[at - frame_.stride_y];
-      around.north = values_[at + frame_.stride_y];
-    }
-    below_ = center_;
-    center_ = around.above;
-    return around;
-  }
-
- private:
-  const SweepFrame& frame_;
-  Values values_;
-  double below_;
-  double center_;
 };
 
 /// The first guess is the old temperature. Sums the right-hand side's squares.
@@ -94,43 +108,40 @@ struct Search {
   double* p;
 };
 
-BRISANT_INLINE void addResidual(double z, double diagonal, Sum& r_dot_z, Sum& r_dot_r) {
-  const double r = z * diagonal;
-  r_dot_z.add(r * z);
-  r_dot_r.add(r * r);
-}
-
 /// At the first guess the mass terms cancel, and r = -L T.
 struct FirstResidual {
+  static constexpr int kLength = 1;
   Matrix matrix;
   const double* temperature;
   Search next;
 
-  BRISANT_INLINE void operator()(int i, int j, int column, Sum& r_dot_z, Sum& r_dot_r) const {
-    CellIndex at = matrix.columnStart(i, j, column);
-    Window window(matrix.frame, temperature, at);
-    for (int left = matrix.cellsIn(column); left > 0; --left, at += matrix.frame.stride_z) {
-      const double diagonal = matrix.mass(at) + matrix.laplacian_diagonal;
-      const double z = -matrix.outflow(window.at(at)) / diagonal;
-      next.z[at] = z;
-      next.p[at] = 0;
-      addResidual(z, diagonal, r_dot_z, r_dot_r);
-    }
+  BRISANT_INLINE void operator()(const Column<kLength>& column, Sum& r_dot_z, Sum& r_dot_r) const {
+    const double diagonal = matrix.mass(column[0]) + matrix.laplacian_diagonal;
+    const double z = -matrix.apply(temperature, column, 0).outflow / diagonal;
+    next.z[column[0]] = z;
+    next.p[column[0]] = 0;
+    const double r = z * diagonal;
+    r_dot_z.add(r * z);
+    r_dot_r.add(r * r);
   }
 };
 
 /// z . (m + L) z, from which the next step length follows without the next direction.
 struct Curvature {
+  static constexpr int kLength = 4;
   Matrix matrix;
   const double* z;
 
-  BRISANT_INLINE void operator()(int i, int j, int column, Sum& z_dot_az) const {
-    CellIndex at = matrix.columnStart(i, j, column);
-    Window window(matrix.frame, z, at);
-    for (int left = matrix.cellsIn(column); left > 0; --left, at += matrix.frame.stride_z) {
-      const Neighbourhood around = window.at(at);
-      z_dot_az.add(around.center * mulAdd(matrix.mass(at), around.center, matrix.outflow(around)));
+  BRISANT_INLINE void operator()(const Column<kLength>& column, Sum& z_dot_az) const {
+    double terms[kLength];
+    BRISANT_UNROLL
+    for (int cell = 0; cell < kLength; ++cell) {
+      const Stencil here = matrix.apply(z, column, cell);
+      const double term = here.center * mulAdd(matrix.mass(column[cell]), here.center, here.outflow);
+      terms[cell] = cell < column.count ? term : 0;
     }
+    BRISANT_UNROLL
+    for (const double term : terms) z_dot_az.add(term);
   }
 };
 
@@ -143,49 +154,64 @@ struct Direction {
 
 /// All of an iteration's vector updates, its product with the matrix, and the new residual's norms.
 struct Descend {
+  static constexpr int kLength = 4;
   Matrix matrix;
   Direction direction;
   double alpha;
   double* temperature;
   Search next;
 
-  BRISANT_INLINE void operator()(int i, int j, int column, Sum& r_dot_z, Sum& r_dot_r) const {
-    CellIndex at = matrix.columnStart(i, j, column);
-    Window window(matrix.frame, direction, at);
-    for (int left = matrix.cellsIn(column); left > 0; --left, at += matrix.frame.stride_z) {
-      const Neighbourhood p = window.at(at);
-      const double old_temperature = temperature[at];
-      const double old_z = direction.search.z[at];
+  BRISANT_INLINE void operator()(const Column<kLength>& column, Sum& r_dot_z, Sum& r_dot_r) const {
+    double p[kLength];
+    double z[kLength];
+    double t[kLength];
+    double rz[kLength];
+    double rr[kLength];
+    BRISANT_UNROLL
+    for (int cell = 0; cell < kLength; ++cell) {
+      const CellIndex at = column[cell];
+      const Stencil here = matrix.apply(direction, column, cell);
       const double mass = matrix.mass(at);
       const double diagonal = mass + matrix.laplacian_diagonal;
-      const double z =
-          mulAdd(-alpha * reciprocal(diagonal), mulAdd(mass, p.center, matrix.outflow(p)), old_z);
-      temperature[at] = mulAdd(alpha, p.center, old_temperature);
-      next.z[at] = z;
-      next.p[at] = p.center;
-      addResidual(z, diagonal, r_dot_z, r_dot_r);
+      p[cell] = here.center;
+      z[cell] = mulAdd(-alpha * reciprocal(diagonal), mulAdd(mass, here.center, here.outflow),
+                       direction.search.z[at]);
+      t[cell] = mulAdd(alpha, here.center, temperature[at]);
+      const double r = z[cell] * diagonal;
+      rz[cell] = cell < column.count ? r * z[cell] : 0;
+      rr[cell] = cell < column.count ? r * r : 0;
+    }
+    BRISANT_UNROLL
+    for (int cell = 0; cell < kLength; ++cell) {
+      if (cell >= column.count) break;
+      next.p[column[cell]] = p[cell];
+      next.z[column[cell]] = z[cell];
+      temperature[column[cell]] = t[cell];
+    }
+    BRISANT_UNROLL
+    for (int cell = 0; cell < kLength; ++cell) {
+      r_dot_z.add(rz[cell]);
+      r_dot_r.add(rr[cell]);
     }
   }
 };
 
 /// Moves energy by the fluxes of the solved temperature, which conserves it whatever the tolerance.
 struct MoveHeat {
+  static constexpr int kLength = 1;
   Matrix matrix;
   const double* temperature;
   StateView state;
 
-  BRISANT_INLINE void operator()(int i, int j, int column, runtime::Partial<MergeSurveys>& partial) const {
-    const SweepFrame& frame = matrix.frame;
-    CellIndex at = matrix.columnStart(i, j, column);
-    Window window(frame, temperature, at);
+  BRISANT_INLINE void operator()(const Column<kLength>& column,
+                                 runtime::Partial<MergeSurveys>& partial) const {
+    const CellIndex at = column[0];
+    Conserved<double> u = state.load(at);
+    u[kEnergy] -= matrix.apply(temperature, column, 0).outflow;
     Survey survey;
-    for (int left = matrix.cellsIn(column); left > 0; --left, at += frame.stride_z) {
-      Conserved<double> u = state.load(at);
-      u[kEnergy] -= matrix.outflow(window.at(at));
-      settle(u, StoredCell{state, at}, frame.gas, frame.signal_rate, survey);
-      if (survey.floored_cells != 0) state.store(at, u);
-      state.arrays[kEnergy][at] = u[kEnergy];
-    }
+    settle(u, StoredCell{state, at}, matrix.frame.gas, matrix.frame.signal_rate, survey);
+    if (survey.floored_cells != 0) state.store(at, u);
+    state.arrays[kEnergy][at] = u[kEnergy];
     partial.add(survey);
   }
 };

@@ -31,6 +31,7 @@ struct TileShape {
   static constexpr int kPitch = kLanes + 2;
   static constexpr int kPlaneCells = kPitch * (kHasY ? Rows + 2 : 1);
   static constexpr int kRingCells = kHasY ? 2 * kLanes + 2 * Rows : 2;
+  static constexpr int kRingTurns = runtime::divideUp(kRingCells, kLanes);
 
   /// Where the cell at a lane and row lies in a plane of primitives.
   BRISANT_HOST_DEVICE static constexpr int planeIndex(int lane, int row) {
@@ -74,6 +75,7 @@ struct TileMemory {
 template <int Rows>
 class ColumnMarch {
   using Shape = TileShape<Rows>;
+  using Ring = std::array<Primitive<double>, Shape::kRingTurns>;
   static constexpr bool kHasY = Shape::kHasY;
 
  public:
@@ -84,29 +86,57 @@ class ColumnMarch {
     const int row = kHasY ? group.warp() : 0;
     place_ = Shape::planeIndex(lane, row);
     column_ = columnAt(tile, lane, row);
-    inner_row_ = !kHasY || (row > 0 && row < Rows - 1);
-    owns_cell_ = inner_row_ && lane > 0 && lane <= tile.size[0] && row <= tile.size[1];
+    owns_cell_ = lane > 0 && lane <= tile.size[0] && row <= tile.size[1];
     if (row == 0) locateRing(tile);
   }
 
   BRISANT_INLINE Survey run() {
     enterColumn();
-    for (int z = first_plane_ - 1;; ++z) {
-      group_.barrier();
-      const Reconstruction<double> cell = reconstruct();
-      Conserved<double> x_inflow{};
-      if (inner_row_) {
-        completePlaneBelow(cell, z);
-        x_inflow = sweepX(cell);
-      }
-      if (z == end_plane_) return survey_;
-      group_.barrier();
-      if constexpr (kHasY) sweepY(cell);
-      climb(x_inflow, z);
+    if constexpr (kHasY) {
+      if (group_.warp() == 0 || group_.warp() == Rows - 1) return marchOnRim();
     }
+    return marchInside();
   }
 
  private:
+  BRISANT_INLINE Survey marchInside() {
+    for (int z = first_plane_ - 1;; ++z) {
+      group_.barrier();
+      const Reconstruction<double> cell = reconstruct();
+      const Conserved<double> z_flux = sweepZ(cell);
+      const Conserved<double> x_inflow = sweepX(cell);
+      if (owns_cell_ && z > first_plane_) completeCellBelow(z_flux, z);
+      if (z == end_plane_) return survey_;
+      lower_z_flux_ = z_flux;
+
+      group_.barrier();
+      if constexpr (kHasY) sweepY(cell);
+      group_.awaitFetches();
+      pending_ = applyFluxes(memory_.fetched[slot_].load(group_.thread()), step_.courant.x, x_inflow);
+      if constexpr (!kHasY) publishRing(convertRing(), z + 1);
+      climb(z);
+    }
+  }
+
+  /// The rim rows solve no face in x or z, which leaves the first one time to look after the ring.
+  BRISANT_INLINE Survey marchOnRim() {
+    for (int z = first_plane_ - 1;; ++z) {
+      group_.barrier();
+      const Reconstruction<double> cell = reconstruct();
+      if (z == end_plane_) return {};
+      group_.awaitFetches();
+      if (group_.warp() == 0) {
+        const Ring ring = convertRing();
+        group_.barrier();
+        publishRing(ring, z + 1);
+      } else {
+        group_.barrier();
+        sweepY(cell);
+      }
+      climb(z);
+    }
+  }
+
   /// Threads past the block's ghost cells repeat the last one, and store nothing.
   BRISANT_INLINE CellIndex columnAt(const Box& tile, int lane, int row) const {
     const Int3& size = step_.frame.size;
@@ -119,9 +149,6 @@ class ColumnMarch {
     return static_cast<CellIndex>(z) * step_.frame.stride_z;
   }
 
-  /// The first warp solves no y face, so it has time to look after the ring.
-  BRISANT_INLINE bool tendsRing() const { return !kHasY || group_.warp() == 0; }
-
   BRISANT_INLINE void locateRing(const Box& tile) {
     for (int cell = group_.lane(); cell < Shape::kRingCells; cell += Shape::kLanes) {
       const bool beside = cell < 2 * Rows;
@@ -133,23 +160,33 @@ class ColumnMarch {
     }
   }
 
-  BRISANT_INLINE void fetchRing(int z) {
+  /// Calls visit(turn, cell) for each ring cell that falls to this lane of the first warp.
+  template <class Visit>
+  BRISANT_INLINE void forRingCells(const Visit& visit) const {
     BRISANT_UNROLL
-    for (int first = 0; first < Shape::kRingCells; first += Shape::kLanes) {
-      const int cell = first + group_.lane();
-      if (cell >= Shape::kRingCells) break;
-      memory_.fetched_ring.fetch(group_, cell, step_.in, memory_.ring_column[cell] + planeOffset(z));
+    for (int turn = 0; turn < Shape::kRingTurns; ++turn) {
+      const int cell = turn * Shape::kLanes + group_.lane();
+      if (Shape::kRingCells % Shape::kLanes == 0 || cell < Shape::kRingCells) visit(turn, cell);
     }
   }
 
-  BRISANT_INLINE void publishRing() {
-    BRISANT_UNROLL
-    for (int first = 0; first < Shape::kRingCells; first += Shape::kLanes) {
-      const int cell = first + group_.lane();
-      if (cell >= Shape::kRingCells) break;
-      memory_.plane.store(memory_.ring_place[cell],
-                          toPrimitive(memory_.fetched_ring.load(cell), step_.frame.gas).q);
-    }
+  BRISANT_INLINE void fetchRing(int z) {
+    forRingCells([&](int, int cell) {
+      memory_.fetched_ring.fetch(group_, cell, step_.in, memory_.ring_column[cell] + planeOffset(z));
+    });
+  }
+
+  BRISANT_INLINE Ring convertRing() const {
+    Ring ring{};
+    forRingCells([&](int turn, int cell) {
+      ring[turn] = toPrimitive(memory_.fetched_ring.load(cell), step_.frame.gas).q;
+    });
+    return ring;
+  }
+
+  BRISANT_INLINE void publishRing(const Ring& ring, int z) {
+    forRingCells([&](int turn, int cell) { memory_.plane.store(memory_.ring_place[cell], ring[turn]); });
+    if (z < end_plane_) fetchRing(z + 1);
   }
 
   /// Sets up the march at the plane below the tile, whose upper z faces the first plane needs.
@@ -157,7 +194,7 @@ class ColumnMarch {
     const int z = first_plane_ - 1;
     const int thread = group_.thread();
     const IdealGas& gas = step_.frame.gas;
-    if (tendsRing()) fetchRing(z);
+    if (group_.warp() == 0) fetchRing(z);
     memory_.fetched[1].fetch(group_, thread, step_.in, column_ + planeOffset(z + 1));
     memory_.fetched[2].fetch(group_, thread, step_.in, column_ + planeOffset(z + 2));
     const Conserved<double> below = step_.in.load(column_ + planeOffset(z - 1));
@@ -166,21 +203,18 @@ class ColumnMarch {
     group_.awaitFetches();
 
     next_ = toPrimitive(here, gas);
-    enterPlane(toPrimitive(below, gas).q, memory_.fetched[1].load(thread), z);
+    enterPlane(toPrimitive(below, gas).q, memory_.fetched[1].load(thread));
+    if (group_.warp() == 0) publishRing(convertRing(), z);
     upper_z_face_ = next_.q;  // any valid state will do: the first flux is not used
   }
 
-  /// Makes plane z the current one, given the primitives below it and the values above it.
-  BRISANT_INLINE void enterPlane(const Primitive<double>& below, const Conserved<double>& above, int z) {
+  /// Makes the next plane the current one, given the primitives below it and the values above it.
+  BRISANT_INLINE void enterPlane(const Primitive<double>& below, const Conserved<double>& above) {
     const Primitive<double> q = next_.q;
     specific_volume_ = next_.specific_volume;
     memory_.plane.store(place_, q);
     next_ = toPrimitive(above, step_.frame.gas);
     z_slopes_ = halfSlopes(below, q, next_.q);
-    if (tendsRing()) {
-      publishRing();
-      if (z < end_plane_) fetchRing(z + 1);
-    }
   }
 
   BRISANT_INLINE Reconstruction<double> reconstruct() const {
@@ -196,23 +230,24 @@ class ColumnMarch {
     return cell;
   }
 
-  /// The z face under plane z is the last that the cell below it was waiting for.
-  BRISANT_INLINE void completePlaneBelow(const Reconstruction<double>& cell, int z) {
-    const Conserved<double> z_flux = hllcFlux<2>(upper_z_face_, cell.center - cell.z, step_.frame.gas);
+  BRISANT_INLINE Conserved<double> sweepZ(const Reconstruction<double>& cell) {
+    const Conserved<double> flux = hllcFlux<2>(upper_z_face_, cell.center - cell.z, step_.frame.gas);
     upper_z_face_ = cell.center + cell.z;
-    if (owns_cell_ && z > first_plane_) {
-      Conserved<double> u = pending_;
-      if constexpr (kHasY) {
-        const auto& y_fluxes = memory_.lower_y_fluxes;
-        u = applyFluxes(u, step_.courant.y,
-                        y_fluxes.load(group_.thread()) - y_fluxes.load(group_.thread() + Shape::kLanes));
-      }
-      u = applyFluxes(u, step_.courant.z, lower_z_flux_ - z_flux);
-      const CellIndex at = column_ + planeOffset(z - 1);
-      settle(u, StoredCell{step_.in, at}, step_.frame.gas, step_.frame.signal_rate, survey_);
-      step_.out.store(at, u);
+    return flux;
+  }
+
+  /// The flux under plane z is the last that the cell below it was waiting for.
+  BRISANT_INLINE void completeCellBelow(const Conserved<double>& z_flux, int z) {
+    Conserved<double> u = pending_;
+    if constexpr (kHasY) {
+      const auto& y_fluxes = memory_.lower_y_fluxes;
+      u = applyFluxes(u, step_.courant.y,
+                      y_fluxes.load(group_.thread()) - y_fluxes.load(group_.thread() + Shape::kLanes));
     }
-    lower_z_flux_ = z_flux;
+    u = applyFluxes(u, step_.courant.z, lower_z_flux_ - z_flux);
+    const CellIndex at = column_ + planeOffset(z - 1);
+    settle(u, StoredCell{step_.in, at}, step_.frame.gas, step_.frame.signal_rate, survey_);
+    step_.out.store(at, u);
   }
 
   BRISANT_INLINE Conserved<double> sweepX(const Reconstruction<double>& cell) const {
@@ -222,19 +257,16 @@ class ColumnMarch {
   }
 
   BRISANT_INLINE void sweepY(const Reconstruction<double>& cell) {
-    if (group_.warp() == 0) return;
     const Primitive<double> left = memory_.upper_y_faces.load(group_.thread() - Shape::kLanes);
     memory_.lower_y_fluxes.store(group_.thread(), hllcFlux<1>(left, cell.center - cell.y, step_.frame.gas));
   }
 
-  /// Starts the update of plane z, and moves up to the next.
-  BRISANT_INLINE void climb(const Conserved<double>& x_inflow, int z) {
+  /// Moves up from plane z, and fetches into the slot that it leaves.
+  BRISANT_INLINE void climb(int z) {
     const int thread = group_.thread();
-    auto& current = memory_.fetched[slot_];
-    group_.awaitFetches();
-    pending_ = applyFluxes(current.load(thread), step_.courant.x, x_inflow);
-    enterPlane(memory_.plane.load(place_), memory_.fetched[slot_ == 0 ? 2 : slot_ - 1].load(thread), z + 1);
-    if (z + 1 < end_plane_) current.fetch(group_, thread, step_.in, column_ + planeOffset(z + 3));
+    enterPlane(memory_.plane.load(place_), memory_.fetched[slot_ == 0 ? 2 : slot_ - 1].load(thread));
+    if (z + 1 < end_plane_)
+      memory_.fetched[slot_].fetch(group_, thread, step_.in, column_ + planeOffset(z + 3));
     slot_ = slot_ == 2 ? 0 : slot_ + 1;
   }
 
@@ -245,7 +277,6 @@ class ColumnMarch {
   int end_plane_;
   int place_;
   CellIndex column_;
-  bool inner_row_;
   bool owns_cell_;
   int slot_ = 0;  // which of memory_.fetched holds the current plane
 

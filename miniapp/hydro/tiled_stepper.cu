@@ -75,10 +75,8 @@ class TiledStepper final : public Stepper {
 
 std::unique_ptr<Stepper> makeTiledStepper(const Domain& domain, const SweepFrame& frame, HaloExchange& halo,
                                           bool overlap, Timers& timers) {
+  // Both shapes give a thread 128 registers, the fewest with which nothing spills.
   if (!frame.hasY()) return std::make_unique<TiledStepper<1, 16>>(domain, frame, halo, overlap, timers);
-  const int variant = getenv("VARIANT") ? atoi(getenv("VARIANT")) : 0;
-  if (variant == 1) return std::make_unique<TiledStepper<8, 2>>(domain, frame, halo, overlap, timers);
-  if (variant == 2) return std::make_unique<TiledStepper<12, 1>>(domain, frame, halo, overlap, timers);
   return std::make_unique<TiledStepper<16, 1>>(domain, frame, halo, overlap, timers);
 }
 

@@ -1,9 +1,12 @@
 #include <brisant/launch/loops.hpp>
 
+#include "mesh/field.hpp"
 #include "mesh/transfer_kernel.hpp"
 
 namespace brisant {
 namespace {
+
+constexpr int kMostComponents = kVariables;
 
 struct CopyItem {
   runtime::Span<const TransferKernel::Job> jobs;
@@ -25,24 +28,28 @@ struct CopyItem {
   }
 
   BRISANT_INLINE void operator()(std::int64_t item) const {
-    const TransferKernel::Job& job = jobOf(item);
+    const TransferKernel::Job job = jobOf(item);
     const Transfer& copy = job.transfer;
     const auto within = static_cast<unsigned>(item - job.first_item);
     const unsigned row = within / job.items_per_row;
     const unsigned i = within % job.items_per_row;
     const unsigned j = row % copy.size[1];
     const unsigned k = row / copy.size[1];
-    const double* __restrict__ source = from + offset(copy.from, i, j, k);
-    double* __restrict__ target = to + offset(copy.to, i, j, k);
+    const double* source = from + offset(copy.from, i, j, k);
+    double* target = to + offset(copy.to, i, j, k);
 
-    for (int component = 0; component < components; ++component) {
-      const bool negated = (copy.negated >> component & 1U) != 0;
-      for (int cell = 0; cell < job.cells_per_item; ++cell) {
-        const double value = source[cell * copy.from.strides[0]];
-        target[cell] = negated ? -value : value;
+    for (int cell = 0; cell < job.cells_per_item; ++cell, source += copy.from.strides[0]) {
+      double values[kMostComponents] = {};  // all loads first, so that their latencies overlap
+      BRISANT_UNROLL
+      for (int c = 0; c < kMostComponents; ++c) {
+        if (c < components) values[c] = source[c * copy.from.component_stride];
       }
-      source += copy.from.component_stride;
-      target += copy.to.component_stride;
+      BRISANT_UNROLL
+      for (int c = 0; c < kMostComponents; ++c) {
+        if (c < components)
+          target[cell + c * copy.to.component_stride] =
+              (copy.negated >> c & 1U) != 0 ? -values[c] : values[c];
+      }
     }
   }
 };
