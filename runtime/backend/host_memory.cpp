@@ -1,13 +1,38 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <brisant/backend/host_memory.hpp>
 #include <cstdlib>
+#include <filesystem>
 #include <fstream>
 #include <limits>
 #include <string>
 
 namespace brisant::runtime {
+
+namespace {
+
+/// The tightest memory limit on this process's control groups, by which Slurm enforces --mem.
+std::size_t controlGroupLimit() {
+  namespace fs = std::filesystem;
+  std::size_t least = std::numeric_limits<std::size_t>::max();
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    const bool is_version_2 = line.starts_with("0::");
+    if (!is_version_2 && line.find(":memory:") == std::string::npos) continue;
+    fs::path folder = is_version_2 ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
+    for (const fs::path& name : fs::path("." + line.substr(line.find(":/") + 1))) {
+      folder /= name;
+      std::size_t limit = 0;  // "max" reads as no number
+      if (std::ifstream(folder / (is_version_2 ? "memory.max" : "memory.limit_in_bytes")) >> limit)
+        least = std::min(least, limit);
+    }
+  }
+  return least;
+}
+
+}  // namespace
 
 std::size_t pageSize() { return static_cast<std::size_t>(sysconf(_SC_PAGESIZE)); }
 
@@ -26,7 +51,8 @@ std::size_t availableHostBytes() {
   while (meminfo >> key >> kibibytes && key != "MemAvailable:") {
     meminfo.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
   }
-  return kibibytes * 1024;
+  static const std::size_t limit = controlGroupLimit();
+  return std::min(kibibytes * 1024, limit);
 }
 
 }  // namespace brisant::runtime
