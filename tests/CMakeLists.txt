@@ -27,6 +27,9 @@ endfunction()
 # Runs a program that links brisant_test_main once on each back end, labelled cpu and gpu.
 function(brisant_add_gtest name target)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "RANKS" "ARGS")
+  if(NOT arg_RANKS)
+    set(arg_RANKS 1)
+  endif()
   brisant_add_test(${name}.cpu LABELS unit cpu RANKS ${arg_RANKS} COMMAND $<TARGET_FILE:${target}> ${arg_ARGS})
   brisant_add_test(${name}.gpu LABELS unit gpu RANKS ${arg_RANKS}
     COMMAND $<TARGET_FILE:${target}> --backend=cuda ${arg_ARGS})

@@ -1,0 +1,157 @@
+// The pointwise physics against its textbook forms.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "hydro/reconstruction.hpp"
+#include "hydro/riemann.hpp"
+#include "rough_state.hpp"
+#include "simulation/clock.hpp"
+
+namespace brisant::testing {
+namespace {
+
+const IdealGas kGas(1.4);
+constexpr int kSamples = 20000;
+
+double soundSpeedOf(const Primitive<double>& q) { return std::sqrt(kGas.gamma * q[kPressure] / q[kDensity]); }
+
+Conserved<double> eulerFlux(const Primitive<double>& q) {
+  Conserved<double> flux = toConserved(q, kGas);
+  for (int v = 0; v < kVariables; ++v) flux[v] *= q[kVelocity];
+  flux[kMomentum] += q[kPressure];
+  flux[kEnergy] += q[kPressure] * q[kVelocity];
+  return flux;
+}
+
+/// HLLC in its usual four cases, with outer waves at min(u) - c and max(u) + c.
+Conserved<double> textbookHllc(const Primitive<double>& left, const Primitive<double>& right, double c) {
+  const double sl = std::min(left[kVelocity], right[kVelocity]) - c;
+  const double sr = std::max(left[kVelocity], right[kVelocity]) + c;
+  if (sl >= 0) return eulerFlux(left);
+  if (sr <= 0) return eulerFlux(right);
+  const double ml = left[kDensity] * (sl - left[kVelocity]);
+  const double mr = right[kDensity] * (sr - right[kVelocity]);
+  const double star =
+      (right[kPressure] - left[kPressure] + ml * left[kVelocity] - mr * right[kVelocity]) / (ml - mr);
+  const Primitive<double>& q = star >= 0 ? left : right;
+  const double s = star >= 0 ? sl : sr;
+  const double m = star >= 0 ? ml : mr;
+  const Conserved<double> u = toConserved(q, kGas);
+  const Conserved<double> per_mass{
+      {1, star, q[kVelocity + 1], q[kVelocity + 2],
+       u[kEnergy] / q[kDensity] + (star - q[kVelocity]) * (star + q[kPressure] / m)}};
+  Conserved<double> flux = eulerFlux(q);
+  for (int v = 0; v < kVariables; ++v) flux[v] += s * (m / (s - star) * per_mass[v] - u[v]);
+  return flux;
+}
+
+TEST(SoundSpeedBound, IsNeverLowAndBarelyHigh) {
+  for (int sample = 0; sample < kSamples; ++sample) {
+    const Primitive<double> left = roughCell(1, sample, {200, 0});
+    const Primitive<double> right = roughCell(3, sample, {200, 0});
+    const double ratio = 2 * halfSoundSpeedBound(left, right, kGas.root_gamma) /
+                         std::max(soundSpeedOf(left), soundSpeedOf(right));
+    ASSERT_GE(ratio, 1.0);
+    ASSERT_LE(ratio, 1.0014);
+  }
+}
+
+TEST(Hllc, IsTheTextbookFluxInEveryRegime) {
+  for (int sample = 0; sample < kSamples; ++sample) {
+    const Primitive<double> left = roughCell(1, sample, {3, 4});
+    const Primitive<double> right = roughCell(3, sample, {3, 4});
+    const Conserved<double> expected =
+        textbookHllc(left, right, 2 * halfSoundSpeedBound(left, right, kGas.root_gamma));
+    const Conserved<double> found = hllcFlux<0>(left, right, kGas);
+    // Terms reach a few hundred, so this is some tens of their ulps.
+    for (int v = 0; v < kVariables; ++v) ASSERT_NEAR(found[v], expected[v], 2e-12) << "sample " << sample;
+  }
+}
+
+TEST(Hllc, AWallPassesNothingButMomentum) {
+  for (int sample = 0; sample < kSamples; ++sample) {
+    const Primitive<double> inside = roughCell(1, sample, {30, 20});
+    Primitive<double> image = inside;
+    image[kVelocity + 1] *= -1;
+    const Conserved<double> flux = hllcFlux<1>(inside, image, kGas);
+    for (const int v : {kDensity, kMomentum, kMomentum + 2, kEnergy}) ASSERT_EQ(flux[v], 0);
+  }
+}
+
+TEST(Hllc, HoldsAContactAtRestExactly) {
+  const Conserved<double> flux = hllcFlux<0, double>({{1, 0, 2, 3, 0.3}}, {{1e-3, 0, -1, 5, 0.3}}, kGas);
+  for (int v = 0; v < kVariables; ++v) EXPECT_EQ(flux[v], v == kMomentum ? 0.3 : 0);
+}
+
+TEST(Limiter, IsHalfTheMonotonisedCentralSlope) {
+  for (int sample = 0; sample < kSamples; ++sample) {
+    const double a = noise(1, sample, 0) - 0.5;
+    const double b = sample % 10 == 0 ? 0 : noise(1, sample, 1) - 0.5;
+    const double slope =
+        a * b <= 0 ? 0 : std::copysign(std::min({2 * std::abs(a), 2 * std::abs(b), std::abs(a + b) / 2}), a);
+    ASSERT_EQ(limitedHalfSlope(a, b), slope / 2);
+  }
+}
+
+TEST(Predictor, FallsBackToFirstOrderRatherThanEmptyAFace) {
+  const Primitive<double> q{{1, 0, 0, 0, 1}};
+  Reconstruction<double> cell{};
+  cell.x = {{0.9, 1, 0, 0, 0}};  // the expansion takes more density than the lower face has
+  predict<true>(cell, q, 1.0, {0.2, 0.2, 0.2}, kGas);
+  for (int v = 0; v < kVariables; ++v) {
+    EXPECT_EQ(cell.center[v], q[v]);
+    EXPECT_EQ(cell.x[v], 0);
+  }
+}
+
+TEST(Floors, CountEveryChangeAndLeaveACellFitToStepFrom) {
+  const SignalRate rate{{1, 1, 1}, 3};
+  std::int64_t repairs = 0;
+  for (int sample = 0; sample < kSamples; ++sample) {
+    const Conserved<double> before = toConserved(roughCell(1, sample, {20, 20}), kGas);
+    Conserved<double> u = before;
+    for (int v = 0; v < kVariables; ++v) u[v] *= 2.5 * noise(5, sample, v) - 0.5;
+    const Conserved<double> updated = u;
+    Survey survey;
+    settle(u, [&] { return before; }, kGas, rate, survey);
+    ASSERT_EQ(survey.floored_cells, std::ranges::equal(u.values, updated.values) ? 0 : 1);
+    ASSERT_FALSE(needsRepair(u, toPrimitive(u, kGas)));
+    ASSERT_TRUE(std::isfinite(survey.signal_rate));
+    repairs += survey.floored_cells;
+  }
+  EXPECT_GT(repairs, 0);
+  EXPECT_LT(repairs, kSamples);
+}
+
+TEST(Floors, NeverHideAValueThatIsNotFinite) {
+  const Conserved<double> good{{1, 0.1, 0.2, 0.3, 2}};
+  for (int v = 0; v < kVariables; ++v) {
+    for (const double bad : {NAN, -NAN, INFINITY, -INFINITY}) {
+      Conserved<double> u = good;
+      u[v] = bad;
+      Survey survey;
+      settle(u, [&] { return good; }, kGas, {{1, 1, 1}, 3}, survey);
+      EXPECT_TRUE(std::isinf(survey.signal_rate)) << v << " " << bad;
+    }
+  }
+}
+
+TEST(Clock, ShortensOnlyTheLastStepAndTakesNoneForRoundOff) {
+  const TimeConfig limits{.end = 1, .max_steps = 100, .cfl = 0.8, .max_dt = 0.1};
+  Progress progress;
+  while (!isFinished(progress, limits)) progress = nextStep(progress, limits, 0);
+  EXPECT_EQ(progress.step, 10);
+  EXPECT_EQ(progress.time, 1);
+
+  progress = nextStep({.time = 0.5}, limits, 16);
+  EXPECT_EQ(progress.dt, 0.8 / 16);
+  EXPECT_FALSE(progress.shortened);
+  progress = nextStep({.time = 0.96875}, limits, 16);
+  EXPECT_EQ(progress.dt, 0.03125);
+  EXPECT_TRUE(progress.shortened);
+  EXPECT_THROW(nextStep({.time = 0.5}, limits, 1e30), Failure);
+}
+
+}  // namespace
+}  // namespace brisant::testing

@@ -1,0 +1,66 @@
+// The GPU's reciprocal must round as IEEE division does. docs/same-bits.md has the argument; these
+// tests cover what it assumes, and the significands that it leaves out.
+#include <gtest/gtest.h>
+
+#include <brisant/reduce/generic_reducer.hpp>
+
+#include "hydro/arithmetic.hpp"
+#include "support/backend.hpp"
+
+namespace brisant::testing {
+namespace {
+
+constexpr std::uint64_t kFractionMask = (std::uint64_t{1} << 52) - 1;
+
+BRISANT_INLINE double compose(bool negative, int exponent, std::uint64_t fraction) {
+  return bitCast<double>(std::uint64_t{negative} << 63 | static_cast<std::uint64_t>(exponent + 1023) << 52 |
+                         (fraction & kFractionMask));
+}
+
+/// The 1024 significands on either side of a power of two, with both signs and every exponent allowed.
+struct NearPowersOfTwo {
+  static constexpr std::int64_t kCount = std::int64_t{2048} * 2 * 2000;
+  BRISANT_INLINE double operator()(std::int64_t n) const {
+    return compose(n / 2048 % 2 == 1, static_cast<int>(n / 4096) - 1000,
+                   static_cast<std::uint64_t>(n % 2048 - 1024));
+  }
+};
+
+/// Every value that the hardware's seed can take, at both ends of the interval that gives it.
+struct EverySeed {
+  static constexpr std::int64_t kCount = std::int64_t{1} << 21;
+  BRISANT_INLINE double operator()(std::int64_t n) const {
+    return compose(false, 0, static_cast<std::uint64_t>(n / 2) << 32 | (n % 2 == 1 ? 0xffffffff : 0));
+  }
+};
+
+struct Scattered {
+  BRISANT_INLINE double operator()(std::int64_t n) const {
+    return compose(n % 2 == 1, static_cast<int>(n % 1999) - 1000,
+                   static_cast<std::uint64_t>(n) * 0x9e3779b97f4a7c15 >> 12);
+  }
+};
+
+template <class Values>
+struct Mismatch {
+  BRISANT_INLINE std::int64_t operator()(std::int64_t n) const {
+    return reciprocal(Values{}(n)) == 1 / Values{}(n) ? 0 : 1;
+  }
+};
+
+template <class Values>
+std::int64_t mismatches(std::int64_t count) {
+  runtime::Runner runner(backend());
+  runtime::GenericReducer<std::int64_t> reducer{runtime::RunQueue(runner)};
+  reducer.applySumWithIndex(count, Mismatch<Values>{});
+  return reducer.reducedValue();
+}
+
+TEST(Reciprocal, IsRightNearPowersOfTwo) {
+  EXPECT_EQ(mismatches<NearPowersOfTwo>(NearPowersOfTwo::kCount), 0);
+}
+TEST(Reciprocal, IsRightForEverySeed) { EXPECT_EQ(mismatches<EverySeed>(EverySeed::kCount), 0); }
+TEST(Reciprocal, IsRightOnScatteredValues) { EXPECT_EQ(mismatches<Scattered>(std::int64_t{1} << 34), 0); }
+
+}  // namespace
+}  // namespace brisant::testing

@@ -1,0 +1,199 @@
+// However a run is carried out, it must match one thread of the portable CPU sweep in every bit.
+#include <fmt/ranges.h>
+#include <gtest/gtest.h>
+
+#include <brisant/comm/placement.hpp>
+#include <random>
+
+#include "input/load.hpp"
+#include "rough_state.hpp"
+#include "simulation/plan.hpp"
+#include "support/backend.hpp"
+
+namespace brisant::testing {
+namespace {
+
+using runtime::Backend;
+using runtime::Communicator;
+using Settings = std::vector<std::string>;
+
+struct Problem {
+  Settings settings;
+  Roughness roughness;
+};
+
+struct Outcome {
+  std::string digest;
+  double time;
+  double mass;
+  std::int64_t floored_cells;
+  std::int64_t iterations;
+  bool operator==(const Outcome&) const = default;
+};
+
+std::ostream& operator<<(std::ostream& stream, const Outcome& outcome) {
+  return stream << fmt::format("{} at {}, mass {}, {} floored, {} iterations", outcome.digest, outcome.time,
+                               outcome.mass, outcome.floored_cells, outcome.iterations);
+}
+
+Config configOf(const Problem& problem, const Settings& execution) {
+  Settings settings = problem.settings;
+  settings.insert(settings.end(), execution.begin(), execution.end());
+  return parseConfig(kBareInput, "test", settings);
+}
+
+Outcome runOn(const Communicator& ranks, Backend where, int threads, const Problem& problem,
+              const Settings& execution) {
+  const Config config = configOf(problem, execution);
+  Simulation simulation(config, ranks, runnerOptions(config, ranks, where, threads));
+  startRough(simulation, 7, problem.roughness);
+  while (!simulation.finished()) simulation.step();
+  const Progress& end = simulation.progress();
+  return {simulation.digest().hex(), end.time, simulation.totals().conserved[kDensity], end.floored_cells,
+          end.conduction_iterations};
+}
+
+Outcome referenceFor(const Problem& problem) {
+  return runOn(Communicator::self(), Backend::Cpu, 1, problem, {"hydro.kernel=portable"});
+}
+
+/// Prime sizes, wider than a tile of either kind, in every combination of active axes.
+std::vector<Problem> problems() {
+  const std::vector<std::string> meshes{"[37,17,11]", "[257,19,2]", "[5,3,41]",  "[67,23,1]",
+                                        "[3,131,7]",  "[31,1,43]",  "[1,61,13]", "[271,1,1]",
+                                        "[1,67,1]",   "[1,1,29]",   "[2,2,2]"};
+  const std::vector<std::string> walls{"periodic", "outflow", "reflecting", "['reflecting','outflow']",
+                                       "['outflow','reflecting']"};
+  std::mt19937 random(1);
+  std::vector<Problem> all;
+  for (const std::string& mesh : meshes) {
+    const bool violent = all.size() % 2 == 0;
+    Problem problem{{"mesh.cells=" + mesh}, violent ? Roughness{30, 20} : Roughness{3, 1}};
+    for (const char axis : {'x', 'y', 'z'})
+      problem.settings.push_back(fmt::format("boundary.{}={}", axis, walls[random() % walls.size()]));
+    if (!violent) problem.settings.emplace_back("conduction.conductivity=0.05");
+    all.push_back(problem);
+  }
+  return all;
+}
+
+std::vector<Settings> waysOnOneRank() {
+  std::vector<Settings> ways{{},
+                             {"memory.fields=pinned"},
+                             {"memory.pool=false", "parallel.self_messages=true", "parallel.halo=staged"},
+                             {"hydro.kernel=tiled", "parallel.self_messages=true"}};
+  if (onGpu()) return ways;
+  ways.push_back({"memory.fields=unified"});
+  for (const HydroKernel kernel : {HydroKernel::Avx2, HydroKernel::Portable}) {
+    if (cpuSupports(kernel))
+      ways.push_back({std::string("hydro.kernel=") + kHydroKernelNames[static_cast<std::size_t>(kernel)]});
+  }
+  return ways;
+}
+
+TEST(OneRank, EveryKernelAndMemoryKindGivesTheSameBits) {
+  std::int64_t floored = 0;
+  std::int64_t iterations = 0;
+  for (const Problem& problem : problems()) {
+    const Outcome expected = referenceFor(problem);
+    floored += expected.floored_cells;
+    iterations += expected.iterations;
+    int threads = 0;
+    for (const Settings& way : waysOnOneRank()) {
+      EXPECT_EQ(runOn(Communicator::self(), backend(), threads++ % 3 + 1, problem, way), expected)
+          << fmt::format("{} with {}", problem.settings, way);
+    }
+  }
+  EXPECT_GT(floored, 0) << "the states are too mild to reach the floors";
+  EXPECT_GT(iterations, 0);
+}
+
+TEST(OneRank, TilesThatOverlapTheHaloGiveTheSameBits) {
+  const Problem problem{{"mesh.cells=[67,31,37]", "time.max_steps=2"},
+                        {10, 3}};  // large enough for inner tiles
+  const Outcome expected = referenceFor(problem);
+  for (const char* overlap : {"parallel.overlap=true", "parallel.overlap=false"}) {
+    EXPECT_EQ(runOn(Communicator::self(), backend(), 2, problem,
+                    {"hydro.kernel=tiled", "parallel.self_messages=true", overlap}),
+              expected);
+  }
+}
+
+TEST(OneRank, StagedMessagesInSeveralPartsGiveTheSameBits) {
+  const Problem problem{{"mesh.cells=[211,163,2]", "time.max_steps=2"}, {3, 1}};  // 5 MB a face pair
+  EXPECT_EQ(runOn(Communicator::self(), backend(), 2, problem,
+                  {"parallel.self_messages=true", "parallel.halo=staged"}),
+            referenceFor(problem));
+}
+
+TEST(OneRank, AMirroredStateStaysMirroredInEveryBit) {
+  const Config config = parseConfig(kBareInput, "test", {"mesh.cells=[14,10,12]", "time.max_steps=10"});
+  const Int3& cells = config.mesh.cells;
+  const Communicator alone = Communicator::self();
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto mirror = [&](Int3 cell) {
+      cell[axis] = cells[axis] - 1 - cell[axis];
+      return cell;
+    };
+    Simulation simulation(config, alone, {.backend = backend()});
+    startFrom(simulation, [&](const Int3& cell) {
+      const bool upper = cell[axis] >= cells[axis] / 2;
+      Primitive<double> q = roughCell(3, config.mesh.position(upper ? mirror(cell) : cell), {8, 3});
+      if (upper) q[kVelocity + axis] *= -1;
+      return q;
+    });
+    while (!simulation.finished()) simulation.step();
+
+    Piece piece;
+    StatePort(simulation.domain(), config.memory.fields)
+        .download(simulation.state(), config.mesh.box(), piece);
+    for (int v = 0; v < kVariables; ++v) {
+      for (std::int64_t at = 0; at < piece.box.cells(); ++at) {
+        const double image = piece.variable(v)[config.mesh.position(mirror(piece.box.cellAt(at)))];
+        ASSERT_EQ(piece.variable(v)[at], v == kMomentum + axis ? -image : image) << "axis " << axis;
+      }
+    }
+  }
+}
+
+std::vector<Split> everySplit(const Mesh& mesh, int ranks) {
+  std::vector<Split> splits;
+  for (const Box& option : cut({{1, 1, 1}, {ranks, ranks, ranks}}, {ranks, ranks, ranks})) {
+    if (product(option.first) == ranks && !Split{option.first}.starvedAxis(mesh))
+      splits.push_back({option.first});
+  }
+  return splits;
+}
+
+/// A GPU that many processes share switches between them slowly, so it gets a sample of the splits.
+void compareSplits(const Communicator& ranks) {
+  int turn = 0;
+  for (const Problem& problem : problems()) {
+    const std::vector<Split> splits = everySplit(configOf(problem, {}).mesh, ranks.size());
+    const Outcome expected = ranks.isRoot() ? referenceFor(problem) : Outcome{};
+    for (const Split& split : splits) {
+      if (++turn % (onGpu() ? 7 : 1) != 0) continue;
+      const Settings way{fmt::format("parallel.ranks={}", split.ranks),
+                         turn % 2 == 0 ? "parallel.halo=staged" : "parallel.halo=auto"};
+      const Outcome found = runOn(ranks, backend(), 1, problem, way);
+      if (ranks.isRoot()) {
+        EXPECT_EQ(found, expected) << fmt::format("{} with {}", problem.settings, way);
+      }
+    }
+  }
+}
+
+TEST(ManyRanks, EverySplitOfEveryRankCountGivesTheSameBits) {
+  const Communicator world;
+  ASSERT_GT(world.size(), 1);
+  for (int count = 2; count <= world.size(); ++count) {
+    MPI_Comm some = MPI_COMM_NULL;
+    MPI_Comm_split(world.handle(), world.rank() < count ? 0 : MPI_UNDEFINED, 0, &some);
+    if (some == MPI_COMM_NULL) continue;
+    compareSplits(Communicator(some));
+    MPI_Comm_free(&some);
+  }
+}
+
+}  // namespace
+}  // namespace brisant::testing
