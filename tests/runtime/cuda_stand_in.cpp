@@ -73,6 +73,7 @@ int placeOf(cudaMemLocation where) {
 
 }  // namespace
 
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): CUDA's names are in another style
 extern "C" {
 
 #if CUDART_VERSION >= 13000
@@ -149,3 +150,4 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int*, const void*, int
 }
 
 }  // extern "C"
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -124,8 +124,8 @@ TEST_F(ReduceKernelTest, RepeatedLaunchesAllocateNothing) {
   GenericReducer<std::int64_t> reducer(queue);
   reducer.applySumWithIndex(101, Sawtooth<std::int64_t>{});
   const PoolStats before = runner.pool(MemoryResource::Device).stats();
-  for (int launches = 0; launches < 50; ++launches) {
-    reducer.applySumWithIndex(101 * launches * 10 + 1, Sawtooth<std::int64_t>{});
+  for (std::int64_t launches = 0; launches < 50; ++launches) {
+    reducer.applySumWithIndex(1010 * launches + 1, Sawtooth<std::int64_t>{});
   }
   EXPECT_EQ(reducer.reducedValue(), -9);
   const PoolStats after = runner.pool(MemoryResource::Device).stats();
