@@ -34,7 +34,13 @@ def test_the_scaling_model_adds_the_network_to_an_interpolated_step():
     alone = [fake_report(side, [1, 1, 1], 1e6) for side in (8, 32)]
     seconds = 16**3 / 1e6 + 26 * 1e-4 + 40 * (20**3 - 16**3) / 1e8 + 2 * 1e-4 * 3
     eight = fake_report(16, [2, 2, 2], 8 * 16**3 / seconds)
-    command = [sys.executable, ROOT / "jobscripts/scaling_model.py", *alone, "--bandwidth=1e8", "--latency=1e-4"]
+    command = [
+        sys.executable,
+        ROOT / "jobscripts/scaling_model.py",
+        *alone,
+        "--bandwidth=1e8",
+        "--latency=1e-4",
+    ]
     ranks, modelled, measured, _ = execute(*command, "--check", eight).out.splitlines()[1].split()
     assert (ranks, modelled) == ("8", measured)
     rows = execute(*command, "--weak=16", "--strong=32").out.splitlines()

@@ -32,7 +32,9 @@ def test_another_rank_count_is_identical():
 
 
 def test_one_flipped_bit_is_found():
-    other = changed("momentum_y", {(9, 4, 2): lambda value: (value.view(np.uint64) ^ np.uint64(1)).view(float)})
+    other = changed(
+        "momentum_y", {(9, 4, 2): lambda value: (value.view(np.uint64) ^ np.uint64(1)).view(float)}
+    )
     result = brisant("compare", FINAL, other).expect(1, "FAIL")
     assert "momentum_y: 1 cells differ" in result.out
     assert "first at cell (x, y, z) = (9, 4, 2)" in result.out
