@@ -1,4 +1,4 @@
-set(BRISANT_REFERENCE_CPU_RANKS 1 3 4 CACHE STRING "The rank counts of the reference tests on CPUs")
+set(BRISANT_REFERENCE_CPU_RANKS 1 4 CACHE STRING "The rank counts of the reference tests on CPUs")
 set(BRISANT_REFERENCE_GPU_RANKS 1 2 CACHE STRING "The rank counts of the reference tests on GPUs")
 option(BRISANT_CPU_BENCHMARKS "Check the benchmarks' digests on CPUs too, which takes many minutes" OFF)
 

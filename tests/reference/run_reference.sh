@@ -3,6 +3,7 @@
 # Exits with 77, which CTest reports as skipped, if the command asks for a GPU and there is none.
 set -uo pipefail
 
+export OMPI_MCA_odls_base_sigkill_timeout=0 # or Open MPI 4 lingers after a skip
 log=$("$@" --overwrite --quiet --require-reference 2>&1)
 status=$?
 echo "$log"
