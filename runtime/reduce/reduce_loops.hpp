@@ -120,7 +120,7 @@ void reduceOnHost(const RunCommand& command, Reduction<Ops...>& reduction, const
       };
       parts[static_cast<std::size_t>(chunk)] = std::apply(work, mine);
     });
-    Values total(Ops::identity()...);
+    auto total = Values(Ops::identity()...);
     for (const Values& part : parts) combineInto<Ops...>(total, part, std::index_sequence_for<Ops...>{});
     deliver(total);
   });
