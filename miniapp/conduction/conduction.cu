@@ -8,16 +8,30 @@
 namespace brisant {
 namespace {
 
-/// With one ghost layer, outflow and reflecting walls both repeat the last cell: they insulate.
 constexpr HaloShape faceHalo(int components) {
   return {.components = components, .depth = 1, .edges = false, .has_momentum = false};
 }
 
-conduction::Matrix makeMatrix(const SweepFrame& frame, const Field& state, double dt_conductivity) {
+conduction::Matrix makeMatrix(const Mesh& mesh, const SweepFrame& frame, const HaloPlan& halo,
+                              const Field& state, double dt_conductivity) {
   const PerAxis& inverse = frame.signal_rate.inverse_spacing;
   const PerAxis coupling{dt_conductivity * inverse.x * inverse.x, dt_conductivity * inverse.y * inverse.y,
                          dt_conductivity * inverse.z * inverse.z};
-  return {frame, state.component(kDensity), coupling, 2 * (coupling.x + coupling.y + coupling.z)};
+  conduction::Matrix matrix{
+      frame, state.component(kDensity), coupling, 2 * (coupling.x + coupling.y + coupling.z), {}, {}};
+  for (int axis = 0; axis < 3; ++axis) {
+    // At any other wall a cell is its own neighbour, which insulates.
+    const bool wraps = mesh.walls[frame.mesh_axes[axis]][0] == Wall::Periodic;
+    const auto [remote_before, remote_past] = halo.remote[frame.mesh_axes[axis]];
+    const int last = frame.size[axis] - 1;
+    matrix.before[axis] = remote_before ? -1 : wraps ? last : 0;
+    matrix.past[axis] = remote_past ? last + 1 : wraps ? 0 : last;
+  }
+  return matrix;
+}
+
+void exchange(HaloExchange& halo, const Field& field) {
+  if (!halo.plan().receives.empty()) halo.fill(field);
 }
 
 template <int MinResident = 1, class Body, class Reduction>
@@ -38,7 +52,8 @@ class Conduction::Solve {
   Solve(Conduction& owner, const Field& state, double dt)
       : owner_(owner),
         state_(owner.frame_.view(state)),
-        matrix_(makeMatrix(owner.frame_, state, dt * owner.options_.conductivity)),
+        matrix_(makeMatrix(owner.domain_.mesh, owner.frame_, owner.search_halo_.plan(), state,
+                           dt * owner.options_.conductivity)),
         temperature_(workField(1)),
         search_(workField(2)),
         next_search_(workField(2)) {}
@@ -63,7 +78,7 @@ class Conduction::Solve {
   }
 
   Survey moveHeat() {
-    owner_.temperature_halo_.fill(temperature_);
+    exchange(owner_.temperature_halo_, temperature_);
     const auto timer = owner_.timers_.time(Phase::Kernel);
     overColumns("move heat", owner_.survey_,
                 conduction::MoveHeat{matrix_, temperature_.component(0), state_});
@@ -86,7 +101,7 @@ class Conduction::Solve {
       runtime::reduce("take temperature", owner_.right_side_, Box{{}, matrix_.frame.size}.range(),
                       conduction::TakeTemperature{matrix_.frame, state_, temperature_.component(0)});
     }
-    owner_.temperature_halo_.fill(temperature_);
+    exchange(owner_.temperature_halo_, temperature_);
     ExactSum squares;
     {
       const auto timer = owner_.timers_.time(Phase::Kernel);
@@ -99,12 +114,11 @@ class Conduction::Solve {
   }
 
   Products measure() {
-    owner_.search_halo_.fill(search_);
+    exchange(owner_.search_halo_, search_);
     runtime::Tuple<ExactSum, ExactSum, ExactSum> sums;
     {
       const auto timer = owner_.timers_.time(Phase::Kernel);
       overColumns<4>("curvature", owner_.curvature_, conduction::Curvature{matrix_, search_.component(0)});
-
       const auto [r_dot_z, r_dot_r] = owner_.residual_.values();
       sums = decltype(sums)(r_dot_z, r_dot_r, owner_.curvature_.value());
     }

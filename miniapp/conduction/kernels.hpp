@@ -15,10 +15,46 @@ using Sum = runtime::Partial<runtime::ExactSum>;
 /// stores anything, which on a GPU keeps enough loads in flight to fill the memory bus.
 template <int Length>
 struct Column {
-  CellIndex cells[Length + 2];  ///< With the one below and the one above.
-  int count;                    ///< The rest lie past the block: safe to load, and not to be used.
+  CellIndex cells[Length + 2];         ///< With the one below and the one above.
+  CellIndex west, east, south, north;  ///< What to add to a cell's index, modulo 2^32.
+  int count;                           ///< The rest lie past the block: safe to load, and not to be used.
 
   BRISANT_INLINE CellIndex operator[](int cell) const { return cells[cell + 1]; }
+};
+
+/// A field's value in a cell, and L applied to the field there.
+struct Stencil {
+  double center;
+  double outflow;
+};
+
+struct Matrix {
+  SweepFrame frame;
+  const double* density;
+  PerAxis coupling;  ///< dt * conductivity / dx^2.
+  double laplacian_diagonal;
+  /// By axis, the cells that stand for those just before and just past the block. They are ghost cells
+  /// only where a message brings them, so a rank that has no messages fills none.
+  Int3 before;
+  Int3 past;
+
+  BRISANT_INLINE int standIn(int axis, int index) const {
+    return index < 0 ? before[axis] : index >= frame.size[axis] ? past[axis] : index;
+  }
+
+  BRISANT_INLINE double mass(CellIndex at) const { return density[at] * frame.gas.heat_capacity; }
+
+  /// L is made of differences across faces, so what one cell loses the next gains. On an axis that is
+  /// switched off, a cell is its own neighbour.
+  template <class Values, int Length>
+  BRISANT_INLINE Stencil apply(const Values& t, const Column<Length>& column, int cell) const {
+    const CellIndex at = column[cell];
+    const double center = t[at];
+    const double x = (center - t[at + column.west]) + (center - t[at + column.east]);
+    const double y = (center - t[at + column.south]) + (center - t[at + column.north]);
+    const double z = (center - t[column[cell - 1]]) + (center - t[column[cell + 1]]);
+    return {center, mulAdd(coupling.x, x, mulAdd(coupling.y, y, coupling.z * z))};
+  }
 };
 
 /// Calls body(column, partials...) for the columns of a block, in an order that suits the caches.
@@ -53,38 +89,15 @@ struct ColumnWalk {
     if (i >= frame.size[0] || j >= frame.size[1]) return;
     Column<kLength> column;
     column.count = frame.size[2] - k < kLength ? frame.size[2] - k : kLength;
+    const Matrix& matrix = body.matrix;
     BRISANT_UNROLL
-    for (int cell = -1; cell <= kLength; ++cell) {
-      column.cells[cell + 1] = frame.index(i, j, k + (cell < column.count ? cell : column.count));
-    }
+    for (int cell = -1; cell <= kLength; ++cell)
+      column.cells[cell + 1] = frame.index(i, j, matrix.standIn(2, k + cell));
+    column.west = static_cast<CellIndex>(matrix.standIn(0, i - 1) - i);
+    column.east = static_cast<CellIndex>(matrix.standIn(0, i + 1) - i);
+    column.south = static_cast<CellIndex>(matrix.standIn(1, j - 1) - j) * frame.stride_y;
+    column.north = static_cast<CellIndex>(matrix.standIn(1, j + 1) - j) * frame.stride_y;
     body(column, partials...);
-  }
-};
-
-/// A field's value in a cell, and L applied to the field there.
-struct Stencil {
-  double center;
-  double outflow;
-};
-
-struct Matrix {
-  SweepFrame frame;
-  const double* density;
-  PerAxis coupling;  ///< dt * conductivity / dx^2.
-  double laplacian_diagonal;
-
-  BRISANT_INLINE double mass(CellIndex at) const { return density[at] * frame.gas.heat_capacity; }
-
-  /// L is made of differences across faces, so what one cell loses the next gains. On an axis that is
-  /// switched off, a cell is its own neighbour.
-  template <class Values, int Length>
-  BRISANT_INLINE Stencil apply(const Values& t, const Column<Length>& column, int cell) const {
-    const CellIndex at = column[cell];
-    const double center = t[at];
-    const double x = (center - t[at - 1]) + (center - t[at + 1]);
-    const double y = (center - t[at - frame.stride_y]) + (center - t[at + frame.stride_y]);
-    const double z = (center - t[column[cell - 1]]) + (center - t[column[cell + 1]]);
-    return {center, mulAdd(coupling.x, x, mulAdd(coupling.y, y, coupling.z * z))};
   }
 };
 
