@@ -8,7 +8,7 @@ namespace brisant {
 SweepFrame::SweepFrame(const Domain& domain, double gamma)
     : mesh_axes{0, 1, 2}, origin(static_cast<CellIndex>(domain.layout.origin)), gas(gamma) {
   const Mesh& mesh = domain.mesh;
-  std::ranges::stable_partition(mesh_axes, [&](int axis) { return mesh.active(axis); });
+  std::stable_partition(mesh_axes.begin(), mesh_axes.end(), [&](int axis) { return mesh.active(axis); });
   if (mesh.dimensions() == 2) std::swap(mesh_axes[1], mesh_axes[2]);
 
   Real3 inverse{};

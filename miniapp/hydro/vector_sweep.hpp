@@ -46,7 +46,7 @@ TileSweep sweepWithAvx512, sweepWithAvx2, sweepPortably;
 template <class Real, bool HasY>
 class VectorSweep {
   using Row = SweepScratch::Row;
-  static constexpr int kWidth = sizeof(Real) / sizeof(double);
+  static constexpr int kWidth = sizeof(Real) / sizeof(double);  // NOLINT(bugprone-sizeof-expression)
   static constexpr int kRim = HasY ? 1 : 0;
 
  public:

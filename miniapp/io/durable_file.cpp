@@ -21,8 +21,8 @@ std::string uniqueName() {
 
 }  // namespace
 
-PosixFile::PosixFile(const std::filesystem::path& path, int flags, std::filesystem::path shown_as)
-    : shown_as_(shown_as.empty() ? path : std::move(shown_as)),
+PosixFile::PosixFile(const std::filesystem::path& path, int flags, const std::filesystem::path& shown_as)
+    : shown_as_(shown_as.empty() ? path : shown_as),
       descriptor_(open(path.c_str(), flags | O_CLOEXEC, 0666)) {
   if (descriptor_ < 0) fail();
 }

@@ -13,7 +13,7 @@ namespace brisant {
 class PosixFile {
  public:
   /// `shown_as` is the name for messages, if it is not `path`.
-  PosixFile(const std::filesystem::path& path, int flags, std::filesystem::path shown_as = {});
+  PosixFile(const std::filesystem::path& path, int flags, const std::filesystem::path& shown_as = {});
   ~PosixFile();
   PosixFile(const PosixFile&) = delete;
   PosixFile& operator=(const PosixFile&) = delete;

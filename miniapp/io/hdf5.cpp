@@ -93,7 +93,8 @@ Handle::Handle(Handle&& other) noexcept
     : id_(std::exchange(other.id_, H5I_INVALID_HID)), collective_(other.collective_) {}
 
 Handle::~Handle() {
-  if (id_ >= 0 && !(collective_ && std::uncaught_exceptions() > 0)) H5Idec_ref(id_);
+  const bool abandoned = collective_ && std::uncaught_exceptions() > 0;
+  if (id_ >= 0 && !abandoned) H5Idec_ref(id_);
 }
 
 void Handle::close() { check(H5Idec_ref(std::exchange(id_, H5I_INVALID_HID)), "close the file"); }

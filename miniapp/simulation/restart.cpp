@@ -81,7 +81,7 @@ std::optional<Path> restartFromLatest(const OutputFolder& folder, Simulation& si
   std::vector<OutputFolder::Numbered> files;
   onRoot(ranks, [&] { files = newestFirst(folder); });
   for (std::size_t index = 0;; ++index) {
-    const Path file = ranks.broadcast(index < files.size() ? files[index].path.string() : "");
+    Path file = ranks.broadcast(index < files.size() ? files[index].path.string() : "");
     if (file.empty() && index == 0) return std::nullopt;
     if (file.empty()) {
       throw badInput(

@@ -13,7 +13,7 @@ namespace brisant {
 const char* version() { return BRISANT_VERSION; }
 
 std::vector<std::pair<std::string, std::string>> buildInfo() {
-  const std::string cuda = runtime::cudaVersion();
+  const std::string cuda = runtime::toolkitVersion();
   return {{"version", BRISANT_VERSION},
           {"commit", BRISANT_COMMIT},
           {"build_type", BRISANT_BUILD_TYPE},

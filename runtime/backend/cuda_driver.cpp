@@ -237,11 +237,11 @@ GpuCensus countGpus() {
   if (status == cudaSuccess) return {count, count == 0 ? "none is visible" : ""};
   cudaGetLastError();
   if (status == cudaErrorInsufficientDriver)
-    return {0, "there is no NVIDIA driver for CUDA " + cudaVersion()};
+    return {0, "there is no NVIDIA driver for CUDA " + toolkitVersion()};
   return {0, cudaGetErrorString(status)};
 }
 
-std::string cudaVersion() {
+std::string toolkitVersion() {
   return std::to_string(CUDART_VERSION / 1000) + "." + std::to_string(CUDART_VERSION % 1000 / 10);
 }
 

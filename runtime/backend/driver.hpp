@@ -94,6 +94,6 @@ struct GpuCensus {
 GpuCensus countGpus();
 
 /// The CUDA runtime that the library was built with, such as "13.0"; empty without CUDA.
-std::string cudaVersion();
+std::string toolkitVersion();
 
 }  // namespace brisant::runtime

@@ -11,7 +11,7 @@ std::unique_ptr<Driver> makeCudaDriver(int) {
 
 GpuCensus countGpus() { return {0, "this build has no CUDA back end"}; }
 
-std::string cudaVersion() { return {}; }
+std::string toolkitVersion() { return {}; }
 
 TraceRange::TraceRange(const char*) {}
 TraceRange::~TraceRange() = default;

@@ -6,7 +6,7 @@ namespace brisant::runtime {
 class TraceRange {
  public:
   explicit TraceRange(const char* name);
-  ~TraceRange();
+  ~TraceRange();  // NOLINT(performance-trivially-destructible): only without CUDA
   TraceRange(const TraceRange&) = delete;
   TraceRange& operator=(const TraceRange&) = delete;
 };

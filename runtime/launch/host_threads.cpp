@@ -1,7 +1,11 @@
-#include <omp.h>
-
 #include <brisant/launch/host_threads.hpp>
 #include <exception>
+
+// Declared here because <omp.h> belongs to one compiler, and tools built on another cannot read it.
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" int omp_get_max_threads();
+extern "C" int omp_get_thread_num();
+// NOLINTEND(readability-identifier-naming)
 
 namespace brisant::runtime {
 

@@ -29,11 +29,10 @@ void RunCommand::checkGrid(Grid grid, int max_threads) const {
   }
 }
 
-void RunCommand::runOnHost(std::int64_t count, std::function<void(std::int64_t, int)> task) const {
+void RunCommand::runOnHost(std::int64_t count, const std::function<void(std::int64_t, int)>& task) const {
   const TraceRange trace(name_);
-  queue_->stream()->launchTask([threads = queue_->runner().threads(), count, task = std::move(task)] {
-    runHostTasks(threads, count, task);
-  });
+  queue_->stream()->launchTask(
+      [threads = queue_->runner().threads(), count, task] { runHostTasks(threads, count, task); });
 }
 
 }  // namespace brisant::runtime

@@ -28,7 +28,7 @@ class RunCommand {
 
   /// Calls task(index, thread) for each index in [0, count) on the runner's host threads, in queue
   /// order. For kernels written for the CPU alone; needs a CPU queue.
-  void runOnHost(std::int64_t count, std::function<void(std::int64_t, int)> task) const;
+  void runOnHost(std::int64_t count, const std::function<void(std::int64_t, int)>& task) const;
 
  private:
   const RunQueue* queue_;

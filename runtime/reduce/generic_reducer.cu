@@ -21,12 +21,14 @@ void reduceSpan(Reduction<Op>& reduction, Span<const T> values, std::int64_t fir
   }
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type
 #define BRISANT_INSTANTIATE(T)                                                               \
   template void reduceSpan(Reduction<ReduceFunctorSum<T>>&, Span<const T>, std::int64_t);    \
   template void reduceSpan(Reduction<ReduceFunctorMin<T>>&, Span<const T>, std::int64_t);    \
   template void reduceSpan(Reduction<ReduceFunctorMax<T>>&, Span<const T>, std::int64_t);    \
   template void reduceSpan(Reduction<ReduceFunctorMinLoc<T>>&, Span<const T>, std::int64_t); \
   template void reduceSpan(Reduction<ReduceFunctorMaxLoc<T>>&, Span<const T>, std::int64_t)
+// NOLINTEND(bugprone-macro-parentheses)
 
 BRISANT_INSTANTIATE(double);
 BRISANT_INSTANTIATE(float);

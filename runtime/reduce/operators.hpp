@@ -38,7 +38,7 @@ template <int Sign, class T>
 BRISANT_INLINE bool beats(T a, T b) {
   if constexpr (std::is_floating_point_v<T>) {
     using Bits = std::conditional_t<sizeof(T) == 8, std::int64_t, std::int32_t>;
-    if (a != a || b != b) return b == b;
+    if (a != a || b != b) return b == b;  // NOLINT(misc-redundant-expression): tests for NaN
     if (a == b) return beats<Sign>(bitCast<Bits>(a), bitCast<Bits>(b));
   }
   return Sign < 0 ? a < b : a > b;

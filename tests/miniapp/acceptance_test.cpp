@@ -13,6 +13,7 @@ using ::testing::IsEmpty;
 std::vector<RankResult> healthyGpus(int count) {
   const WorkloadResult good{1e10, 5, 0, "abc", "abc"};
   std::vector<RankResult> results;
+  results.reserve(count);
   for (int rank = 0; rank < count; ++rank) {
     results.push_back(
         {rank, "node", "cuda", "GPU", "0000:01:00.0", "uuid" + std::to_string(rank), "", good, good});
