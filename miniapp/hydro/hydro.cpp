@@ -3,12 +3,23 @@
 #include <utility>
 
 namespace brisant {
+namespace {
+
+HaloShape haloShapeFor(HydroKernel kernel) {
+  return {.components = kVariables,
+          .depth = kGhostLayers,
+          .edges = true,
+          .has_momentum = true,
+          .skips_row_ends = kernel == HydroKernel::Tiled};
+}
+
+}  // namespace
 
 Hydro::Hydro(const Domain& domain, const SweepFrame& frame, runtime::MemoryResource fields,
              const HydroOptions& options, Timers& timers)
     : frame_(frame),
       spare_(makeState(domain, fields)),
-      halo_(domain, kHydroHalo, options.halo, timers),
+      halo_(domain, haloShapeFor(options.kernel), options.halo, timers),
       stepper_(options.kernel == HydroKernel::Tiled
                    ? makeTiledStepper(domain, frame, halo_, options.overlap, timers)
                    : makeVectorStepper(domain, frame, halo_, options.kernel, timers)) {}

@@ -10,9 +10,6 @@ struct HydroOptions {
   bool overlap = true;
 };
 
-inline constexpr HaloShape kHydroHalo{
-    .components = kVariables, .depth = kGhostLayers, .edges = true, .has_momentum = true};
-
 /// The Euler equations, a MUSCL-Hancock step at a time.
 class Hydro {
  public:

@@ -18,7 +18,7 @@ class Stepper {
 };
 
 /// The GPU's kernel; on a CPU queue it runs, slowly, as fibres. With `overlap` it updates the tiles
-/// that need no message while the halo travels.
+/// that need no message while the halo travels. The halo may skip the ends of rows.
 std::unique_ptr<Stepper> makeTiledStepper(const Domain& domain, const SweepFrame& frame, HaloExchange& halo,
                                           bool overlap, Timers& timers);
 

@@ -15,6 +15,7 @@
 
 #include "hydro/reconstruction.hpp"
 #include "hydro/riemann.hpp"
+#include "hydro/row_ends.hpp"
 #include "hydro/survey.hpp"
 
 namespace brisant {
@@ -57,6 +58,17 @@ struct LocalArray {
   }
 };
 
+/// The cells that a thread reads, one in each plane.
+struct SourceColumn {
+  CellIndex base;  ///< In plane 0 of the block.
+  bool mirrored;
+
+  BRISANT_INLINE Cell<double> convert(Conserved<double> u, const IdealGas& gas) const {
+    u[kMomentum] = bitCast<double>(bitCast<std::uint64_t>(u[kMomentum]) ^ std::uint64_t{mirrored} << 63);
+    return toPrimitive(u, gas);
+  }
+};
+
 template <int Rows>
 struct TileMemory {
   using Shape = TileShape<Rows>;
@@ -67,8 +79,8 @@ struct TileMemory {
   LocalArray<Primitive<double>, Shape::kPlaneCells> plane;
   LocalArray<Primitive<double>, kYFaces> upper_y_faces;
   LocalArray<Conserved<double>, kYFaces> lower_y_fluxes;
-  CellIndex ring_column[Shape::kRingCells];  ///< Each ring cell's index in plane 0 of the block...
-  int ring_place[Shape::kRingCells];         ///< ...and in `plane`.
+  SourceColumn ring_column[Shape::kRingCells];
+  int ring_place[Shape::kRingCells];  ///< In `plane`.
 };
 
 /// One thread's march up its column.
@@ -79,15 +91,15 @@ class ColumnMarch {
   static constexpr bool kHasY = Shape::kHasY;
 
  public:
-  BRISANT_INLINE ColumnMarch(const runtime::WorkGroup& group, const Step& step, const Box& tile,
-                             TileMemory<Rows>& memory)
+  BRISANT_INLINE ColumnMarch(const runtime::WorkGroup& group, const Step& step, const RowEnds& ends,
+                             const Box& tile, TileMemory<Rows>& memory)
       : group_(group), step_(step), memory_(memory), first_plane_(tile.first[2]), end_plane_(tile.end(2)) {
     const int lane = group.lane();
     const int row = kHasY ? group.warp() : 0;
     place_ = Shape::planeIndex(lane, row);
-    column_ = columnAt(tile, lane, row);
+    column_ = columnAt(tile, ends, lane, row);
     owns_cell_ = lane > 0 && lane <= tile.size[0] && row <= tile.size[1];
-    if (row == 0) locateRing(tile);
+    if (row == 0) locateRing(tile, ends);
   }
 
   BRISANT_INLINE Survey run() {
@@ -138,24 +150,24 @@ class ColumnMarch {
   }
 
   /// Threads past the block's ghost cells repeat the last one, and store nothing.
-  BRISANT_INLINE CellIndex columnAt(const Box& tile, int lane, int row) const {
-    const Int3& size = step_.frame.size;
-    const int i = tile.first[0] + lane - 1;
+  BRISANT_INLINE SourceColumn columnAt(const Box& tile, const RowEnds& ends, int lane, int row) const {
+    const RowEnds::Source source = ends.sourceOf(tile.first[0] + lane - 1);
+    const int rows = step_.frame.size[1];
     const int j = tile.first[1] + row - 1;
-    return step_.frame.index(i <= size[0] ? i : size[0] + 1, j <= size[1] ? j : size[1] + 1, 0);
+    return {step_.frame.index(source.index, j <= rows ? j : rows + 1, 0), source.mirrored};
   }
 
   BRISANT_INLINE CellIndex planeOffset(int z) const {
     return static_cast<CellIndex>(z) * step_.frame.stride_z;
   }
 
-  BRISANT_INLINE void locateRing(const Box& tile) {
+  BRISANT_INLINE void locateRing(const Box& tile, const RowEnds& ends) {
     for (int cell = group_.lane(); cell < Shape::kRingCells; cell += Shape::kLanes) {
       const bool beside = cell < 2 * Rows;
       const bool upper = beside ? cell >= Rows : cell - 2 * Rows >= Shape::kLanes;
       const int lane = beside ? (upper ? Shape::kLanes : -1) : (cell - 2 * Rows) % Shape::kLanes;
       const int row = beside ? cell % Rows : (upper ? Rows : -1);
-      memory_.ring_column[cell] = columnAt(tile, lane, row);
+      memory_.ring_column[cell] = columnAt(tile, ends, lane, row);
       memory_.ring_place[cell] = Shape::planeIndex(lane, row);
     }
   }
@@ -172,14 +184,14 @@ class ColumnMarch {
 
   BRISANT_INLINE void fetchRing(int z) {
     forRingCells([&](int, int cell) {
-      memory_.fetched_ring.fetch(group_, cell, step_.in, memory_.ring_column[cell] + planeOffset(z));
+      memory_.fetched_ring.fetch(group_, cell, step_.in, memory_.ring_column[cell].base + planeOffset(z));
     });
   }
 
   BRISANT_INLINE Ring convertRing() const {
     Ring ring{};
     forRingCells([&](int turn, int cell) {
-      ring[turn] = toPrimitive(memory_.fetched_ring.load(cell), step_.frame.gas).q;
+      ring[turn] = memory_.ring_column[cell].convert(memory_.fetched_ring.load(cell), step_.frame.gas).q;
     });
     return ring;
   }
@@ -195,15 +207,15 @@ class ColumnMarch {
     const int thread = group_.thread();
     const IdealGas& gas = step_.frame.gas;
     if (group_.warp() == 0) fetchRing(z);
-    memory_.fetched[1].fetch(group_, thread, step_.in, column_ + planeOffset(z + 1));
-    memory_.fetched[2].fetch(group_, thread, step_.in, column_ + planeOffset(z + 2));
-    const Conserved<double> below = step_.in.load(column_ + planeOffset(z - 1));
-    const Conserved<double> here = step_.in.load(column_ + planeOffset(z));
+    memory_.fetched[1].fetch(group_, thread, step_.in, column_.base + planeOffset(z + 1));
+    memory_.fetched[2].fetch(group_, thread, step_.in, column_.base + planeOffset(z + 2));
+    const Conserved<double> below = step_.in.load(column_.base + planeOffset(z - 1));
+    const Conserved<double> here = step_.in.load(column_.base + planeOffset(z));
     memory_.fetched[0].store(thread, here);
     group_.awaitFetches();
 
-    next_ = toPrimitive(here, gas);
-    enterPlane(toPrimitive(below, gas).q, memory_.fetched[1].load(thread));
+    next_ = column_.convert(here, gas);
+    enterPlane(column_.convert(below, gas).q, memory_.fetched[1].load(thread));
     if (group_.warp() == 0) publishRing(convertRing(), z);
     upper_z_face_ = next_.q;  // any valid state will do: the first flux is not used
   }
@@ -213,7 +225,7 @@ class ColumnMarch {
     const Primitive<double> q = next_.q;
     specific_volume_ = next_.specific_volume;
     memory_.plane.store(place_, q);
-    next_ = toPrimitive(above, step_.frame.gas);
+    next_ = column_.convert(above, step_.frame.gas);
     z_slopes_ = halfSlopes(below, q, next_.q);
   }
 
@@ -245,7 +257,7 @@ class ColumnMarch {
                       y_fluxes.load(group_.thread()) - y_fluxes.load(group_.thread() + Shape::kLanes));
     }
     u = applyFluxes(u, step_.courant.z, lower_z_flux_ - z_flux);
-    const CellIndex at = column_ + planeOffset(z - 1);
+    const CellIndex at = column_.base + planeOffset(z - 1);
     settle(u, StoredCell{step_.in, at}, step_.frame.gas, step_.frame.signal_rate, survey_);
     step_.out.store(at, u);
   }
@@ -266,7 +278,7 @@ class ColumnMarch {
     const int thread = group_.thread();
     enterPlane(memory_.plane.load(place_), memory_.fetched[slot_ == 0 ? 2 : slot_ - 1].load(thread));
     if (z + 1 < end_plane_)
-      memory_.fetched[slot_].fetch(group_, thread, step_.in, column_ + planeOffset(z + 3));
+      memory_.fetched[slot_].fetch(group_, thread, step_.in, column_.base + planeOffset(z + 3));
     slot_ = slot_ == 2 ? 0 : slot_ + 1;
   }
 
@@ -276,7 +288,7 @@ class ColumnMarch {
   int first_plane_;
   int end_plane_;
   int place_;
-  CellIndex column_;
+  SourceColumn column_;
   bool owns_cell_;
   int slot_ = 0;  // which of memory_.fetched holds the current plane
 
@@ -292,12 +304,13 @@ class ColumnMarch {
 template <int Rows>
 struct TiledKernel {
   Step step;
+  RowEnds ends;
   const Box* tiles;
   runtime::LocalMemory<TileMemory<Rows>, 1> memory;
   runtime::ReduceDeviceInfo<MergeSurveys> reduction;
 
   BRISANT_INLINE void operator()(const runtime::WorkGroup& group) const {
-    const Survey survey = ColumnMarch<Rows>(group, step, tiles[group.index()], memory.span()[0]).run();
+    const Survey survey = ColumnMarch<Rows>(group, step, ends, tiles[group.index()], memory.span()[0]).run();
     auto partials = reduction.begin(group);
     partials.template get<0>().add(survey);
     reduction.finish(group, partials);

@@ -14,14 +14,14 @@ class TiledStepper final : public Stepper {
  public:
   TiledStepper(const Domain& domain, const SweepFrame& frame, HaloExchange& halo, bool overlap,
                Timers& timers)
-      : TiledStepper(domain, halo, planTiles(domain, frame, halo.plan(), overlap), timers) {}
+      : TiledStepper(domain, frame, halo, planTiles(domain, frame, halo.plan(), overlap), timers) {}
 
   Survey run(const Step& step, const Field& state) override {
     halo_.start(state);
-    inner_.launch(step);
+    inner_.launch(step, ends_);
     halo_.finish(state);
     const auto timer = timers_.time(Phase::Kernel);
-    outer_.launch(step);
+    outer_.launch(step, ends_);
     halo_.rejoin();
     return MergeSurveys{}(inner_.reduction.value(), outer_.reduction.value());
   }
@@ -32,13 +32,13 @@ class TiledStepper final : public Stepper {
     Batch(const runtime::RunQueue& queue, const char* label, const std::vector<Box>& boxes)
         : name(label), tiles(queue, boxes), reduction(queue) {}
 
-    void launch(const Step& step) {
+    void launch(const Step& step, const RowEnds& ends) {
       if (tiles.size() == 0) return;
       runtime::RunCommand command(tiles.queue(), name);
       const runtime::LocalMemory<TileMemory<Rows>, 1> memory(command);
       runtime::launch<Bounds>(
           command, {tiles.size(), Shape::kThreads},
-          TiledKernel<Rows>{step, tiles.data(), memory, reduction.attach(command, tiles.size())});
+          TiledKernel<Rows>{step, ends, tiles.data(), memory, reduction.attach(command, tiles.size())});
     }
 
     const char* name;
@@ -46,9 +46,11 @@ class TiledStepper final : public Stepper {
     runtime::Reduction<MergeSurveys> reduction;
   };
 
-  TiledStepper(const Domain& domain, HaloExchange& halo, const OverlappedTiles& tiles, Timers& timers)
+  TiledStepper(const Domain& domain, const SweepFrame& frame, HaloExchange& halo,
+               const OverlappedTiles& tiles, Timers& timers)
       : halo_(halo),
         timers_(timers),
+        ends_(domain.mesh, frame, halo.plan()),
         inner_(domain.queue, "hydro step", tiles.inner),
         outer_(halo.arrivalQueue(), "hydro step, outer tiles", tiles.outer) {}
 
@@ -67,6 +69,7 @@ class TiledStepper final : public Stepper {
 
   HaloExchange& halo_;
   Timers& timers_;
+  RowEnds ends_;
   Batch inner_;
   Batch outer_;
 };

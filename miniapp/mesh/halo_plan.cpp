@@ -99,12 +99,13 @@ HaloPlan planHalo(const Mesh& mesh, const Split& split, int rank, const HaloShap
     return route.owner != receiver || (self_messages && route.crosses_ranks);
   };
 
+  const int row_axis = mesh.active(0) ? 0 : mesh.active(1) ? 1 : 2;
   HaloPlan plan;
   std::set<int> peers;  // whoever sends to us also receives from us
   for (const Int3& direction : planner.directions()) {
     const Route route = planner.route(rank, direction);
     if (!isMessage(route, rank)) {
-      plan.local.push_back(route.transfer);
+      if (!shape.skips_row_ends || direction[row_axis] == 0) plan.local.push_back(route.transfer);
       continue;
     }
     peers.insert(route.owner);

@@ -14,6 +14,8 @@ struct HaloShape {
   int depth;
   bool edges;         ///< Also the ghost cells that lie past two or three faces.
   bool has_momentum;  ///< Components 1 to 3 change sign in a reflecting wall.
+  /// The stencil looks past the ends of a row by itself, unless a message brings those cells.
+  bool skips_row_ends = false;
 };
 
 /// A box of values in an array. A stride is negative in a mirror, and zero where one cell is repeated.
