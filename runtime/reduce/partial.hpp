@@ -74,16 +74,18 @@ class Partial<ExactSum> {
   template <class T, int Count>
   BRISANT_INLINE void addAll(const T (&terms)[Count]) {
 #ifdef __CUDA_ARCH__
-    Pair next = pair_;
-    bool fits = true;
-    BRISANT_UNROLL
-    for (const T& term : terms) fits &= next.add(term);
-    if (fits) {
-      pair_ = next;
-      return;
+    if (--batches_to_skip_ < 0) {
+      Pair next = pair_;
+      bool fits = true;
+      BRISANT_UNROLL
+      for (const T& term : terms) fits &= next.add(term);
+      const bool was_empty = pair_.high == 0 && pair_.low == 0;
+      if (!fits && !was_empty) flush();
+      pair_ = fits ? next : Pair{};
+      // Terms too far apart even for empty registers seldom come alone, and trying costs a fifth of a spill.
+      batches_to_skip_ = !fits && was_empty ? 15 : 0;
+      if (fits) return;
     }
-    if (pair_.high != 0 || pair_.low != 0) flush();
-    pair_ = {};
     BRISANT_UNROLL
     for (int at = 0; at < Count; at += 2) spill(words_, terms[at], at + 1 < Count ? terms[at + 1] : T{});
 #else
@@ -141,6 +143,7 @@ class Partial<ExactSum> {
 #endif
 
   Pair pair_;
+  [[maybe_unused]] int batches_to_skip_ = 0;
   std::int64_t* words_;
   detail::ExponentBins* bins_;
 };
