@@ -23,6 +23,7 @@
 #include <brisant/launch/run_command.hpp>
 #include <brisant/launch/run_queue.hpp>
 #include <brisant/launch/runner.hpp>
+#include <brisant/launch/split_barrier.hpp>
 #include <brisant/launch/std_allocator.hpp>
 #include <brisant/reduce/reduce_loops.hpp>
 #include <brisant/reduce/reduce_phases.hpp>

@@ -37,7 +37,7 @@ class FibreGroup {
     for (std::size_t thread = 0; thread < fibres_.size(); ++thread) prepare(thread);
     do {
       for (std::size_t first = 0; first < fibres_.size(); first += kWarpSize) runWarp(first);
-    } while (releaseAll(0, fibres_.size(), State::AtBarrier));
+    } while (releaseAwaiting() || releaseAll(0, fibres_.size(), State::AtBarrier));
 
     if (std::ranges::any_of(fibres_, [](const Fibre& fibre) { return fibre.state != State::Done; })) {
       throw UsageError("in work group " + std::to_string(group) +
@@ -46,6 +46,11 @@ class FibreGroup {
   }
 
   void barrier() { suspend(State::AtBarrier); }
+
+  void await(const unsigned& count, unsigned least) {
+    fibres_[current_].awaited = {&count, least};
+    if (count < least) suspend(State::Awaiting);
+  }
 
   void shuffle(const void* offer, void* result, std::size_t bytes, int source_lane) {
     const std::size_t source = current_ / kWarpSize * kWarpSize + static_cast<std::size_t>(source_lane);
@@ -57,7 +62,7 @@ class FibreGroup {
   static inline thread_local FibreGroup* running = nullptr;
 
  private:
-  enum class State : std::uint8_t { Ready, AtBarrier, AtShuffle, Done };
+  enum class State : std::uint8_t { Ready, AtBarrier, AtShuffle, Awaiting, Done };
 
   struct Exchange {
     const void* offer;
@@ -66,10 +71,16 @@ class FibreGroup {
     std::size_t source;
   };
 
+  struct Awaited {
+    const unsigned* count;
+    unsigned least;
+  };
+
   struct Fibre {
     ucontext_t context;
     State state;
     Exchange exchange;
+    Awaited awaited;
   };
 
   void prepare(std::size_t thread) {
@@ -122,6 +133,17 @@ class FibreGroup {
     return true;
   }
 
+  /// Makes those fibres ready whose counts have been reached.
+  bool releaseAwaiting() {
+    bool any = false;
+    for (Fibre& fibre : fibres_) {
+      if (fibre.state != State::Awaiting || *fibre.awaited.count < fibre.awaited.least) continue;
+      fibre.state = State::Ready;
+      any = true;
+    }
+    return any;
+  }
+
   Grid grid_;
   const Kernel* kernel_;
   std::vector<Fibre> fibres_;
@@ -145,6 +167,8 @@ void runHostGroups(int host_threads, Grid grid, std::size_t local_bytes,
 }
 
 void hostBarrier() { FibreGroup::running->barrier(); }
+
+void hostAwait(const unsigned& count, unsigned least) { FibreGroup::running->await(count, least); }
 
 void hostShuffle(const void* offer, void* result, std::size_t bytes, int source_lane) {
   FibreGroup::running->shuffle(offer, result, bytes, source_lane);

@@ -24,6 +24,8 @@ void runHostGroups(int host_threads, Grid grid, std::size_t local_bytes,
 
 // For the running fibre.
 void hostBarrier();
+/// Returns once other fibres have raised `count` to `least`.
+void hostAwait(const unsigned& count, unsigned least);
 /// Copies to `result` what `source_lane` offers, or the caller's own offer if there is no such lane.
 void hostShuffle(const void* offer, void* result, std::size_t bytes, int source_lane);
 

@@ -107,6 +107,19 @@ class WorkGroup {
 #endif
   }
 
+  /// awaitFetches() in two halves, for a loop that fetches a turn ahead. Closing takes a trip through the
+  /// load unit, which is then over before the wait.
+  BRISANT_INLINE void closeFetches() const {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.commit_group;" ::: "memory");
+#endif
+  }
+  BRISANT_INLINE void awaitClosedFetches() const {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_group 0;" ::: "memory");
+#endif
+  }
+
  private:
   template <int Direction, class T>
   BRISANT_INLINE T shuffle(const T& value, int distance) const {

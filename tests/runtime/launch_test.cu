@@ -3,6 +3,7 @@
 #include <brisant/launch/buffer.hpp>
 #include <brisant/launch/local_memory.hpp>
 #include <brisant/launch/loops.hpp>
+#include <brisant/launch/split_barrier.hpp>
 #include <numeric>
 
 #include "fixture.hpp"
@@ -134,6 +135,56 @@ TEST_F(LocalMemoryTest, DynamicExtentPast48KiBUpToTheDevicesLimit) {
     RunCommand command(queue);
     checkReversal(command, LocalMemory<int>(command, tile), tile, 96);
   }
+}
+
+/// In each round a thread takes the value of the thread 33 further on, and adds the round to it.
+struct PassAround {
+  static constexpr int kThreads = 100;
+  static constexpr int kRounds = 7;
+  struct Memory {
+    SplitBarrier written, read;
+    int values[kThreads];
+  };
+  LocalMemory<Memory, 1> local;
+  Span<int> values;
+  int absent = -1;
+
+  BRISANT_INLINE void operator()(const WorkGroup& group) const {
+    Memory& memory = local.span()[0];
+    if (group.thread() == 0) memory.written.prepare(kThreads);
+    if (group.thread() == 1) memory.read.prepare(kThreads);
+    group.fetch(memory.values[group.thread()], values[group.globalThread()]);
+    group.closeFetches();
+    group.awaitClosedFetches();
+    group.barrier();
+    int mine = memory.values[group.thread()];
+    for (int round = 0; round < kRounds && group.thread() != absent; ++round) {
+      memory.read.wait(round - 1);
+      memory.values[group.thread()] = mine;
+      memory.written.arrive();
+      memory.written.wait(round);
+      mine = memory.values[(group.thread() + 33) % kThreads] + round;
+      memory.read.arrive();
+    }
+    values[group.globalThread()] = mine;
+  }
+};
+
+TEST_F(LocalMemoryTest, SplitBarriersOrderEachRound) {
+  constexpr int kThreads = PassAround::kThreads;
+  const Buffer<int> values(queue, countFrom(0, 3 * kThreads));
+  RunCommand command(queue);
+  PassAround kernel{LocalMemory<PassAround::Memory, 1>(command), values.span()};
+  launch(command, {3, kThreads}, kernel);
+  int me = 0;
+  for (const int value : values.toHost()) {
+    EXPECT_EQ(value, me / kThreads * kThreads + (me + 33 * PassAround::kRounds) % kThreads + 21) << me;
+    ++me;
+  }
+
+  if (queue.backend() != Backend::Cpu) return;  // a GPU would hang
+  kernel.absent = 40;
+  EXPECT_THROW((launch(command, {1, kThreads}, kernel), queue.barrier()), UsageError);
 }
 
 struct alignas(256) Aligned {
