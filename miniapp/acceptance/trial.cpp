@@ -54,6 +54,7 @@ void flipBit(const Simulation& simulation, const Int3& cell, int variable, int b
   bits ^= std::uint64_t{1} << bit;
   domain.queue.copy(stored, &bits, sizeof bits);
   domain.queue.barrier();
+  simulation.forgetEarlyStep();
 }
 
 }  // namespace brisant

@@ -12,20 +12,22 @@ class Hydro {
         const HydroOptions& options, Timers& timers);
 
   /// Replaces the state at `time` by the one dt later, and surveys this rank's cells. Blocks; collective.
-  Survey advance(Field& state, double time, double dt);
+  /// Given a pace, it may leave the next step running on the domain's queue, into a field of its own.
+  Survey advance(Field& state, double time, double dt, const std::optional<Pace>& next = {});
 
-  /// The rate that limits the time step: the cells' largest, with what inlets and gravity add to it.
-  double limitingRate(double of_cells) const;
+  const OuterLimits& limits() const { return limits_; }
 
   /// Call it on every rank once anything else has changed the state.
   void forgetHalo() { stepper_->forgetHalo(); }
+  /// Call it on any rank whose cells have been changed.
+  void forgetEarlyStep() { stepper_->forgetEarlyStep(); }
 
   int tileRows() const { return stepper_->tileRows(); }
 
  private:
   SweepFrame frame_;
   Gravity gravity_;
-  double inlet_rate_;
+  OuterLimits limits_;
   Field spare_;
   std::unique_ptr<Stepper> stepper_;
 };

@@ -9,7 +9,7 @@ namespace brisant {
 /// cell's centre to its upper face.
 template <class Real>
 BRISANT_INLINE Real limitedHalfSlope(Real rise_in, Real rise_out) {
-  const Real central = select(signsDiffer(rise_in, rise_out), Real(0.0), Real(0.25)) * (rise_in + rise_out);
+  const Real central = quarterIfAlike(rise_in, rise_out) * (rise_in + rise_out);
   return nearerZero(central, nearerZero(rise_in, rise_out));
 }
 
@@ -21,19 +21,23 @@ struct Slopes : Primitive<Real> {
 };
 
 template <int Axis, class Real>
-BRISANT_INLINE Slopes<Real> halfSlopes(const Primitive<Real>& below, const Primitive<Real>& q,
-                                       const Primitive<Real>& above) {
-  const Primitive<Real> rise_in = q - below;
-  const Primitive<Real> rise_out = above - q;
+BRISANT_INLINE Slopes<Real> halfSlopes(const Primitive<Real>& rise_in, const Primitive<Real>& rise_out,
+                                       const Real& pressure_below, const Real& pressure_above) {
   Slopes<Real> slopes;
   BRISANT_UNROLL
-  for (int v = 0; v < q.kCount; ++v) slopes[v] = limitedHalfSlope(rise_in[v], rise_out[v]);
+  for (int v = 0; v < kVariables; ++v) slopes[v] = limitedHalfSlope(rise_in[v], rise_out[v]);
 
   const Primitive<Real> rise = rise_in + rise_out;
   const Real jump = magnitude(rise[kPressure]);
   slopes.shocked =
-      both(isNegative(rise[kVelocity + Axis]), either(below[kPressure] < jump, above[kPressure] < jump));
+      both(isNegative(rise[kVelocity + Axis]), either(pressure_below < jump, pressure_above < jump));
   return slopes;
+}
+
+template <int Axis, class Real>
+BRISANT_INLINE Slopes<Real> halfSlopes(const Primitive<Real>& below, const Primitive<Real>& q,
+                                       const Primitive<Real>& above) {
+  return halfSlopes<Axis>(q - below, above - q, below[kPressure], above[kPressure]);
 }
 
 /// A cell half a step on. Its faces on an axis hold center - slope and center + slope.

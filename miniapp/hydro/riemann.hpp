@@ -59,9 +59,9 @@ BRISANT_INLINE Conserved<Real> hllcFlux(const Primitive<Real>& left, const Primi
   const auto from_right = isNegative(imbalance);
   Primitive<Real> q = left;
   BRISANT_UNROLL
-  for (int v = kVelocity; v < q.kCount; ++v) q[v] = select(from_right, right[v], left[v]);
-  const Real s = select(from_right, sr, sl);
-  const Real m = select(from_right, mr, ml);
+  for (int v = kVelocity; v < q.kCount; ++v) q[v] = keptIf(from_right, right[v], left[v]);
+  const Real s = keptIf(from_right, sr, sl);
+  const Real m = keptIf(from_right, mr, ml);
   const Real u = q[kNormal];
   const Real base_pressure = mulAdd(-m, u, q[kPressure]);
   const Real star_pressure = mulAdd(m, s_star, base_pressure);

@@ -6,7 +6,7 @@
 namespace brisant {
 
 /// Where a sweep finds the cells past either end of a row, along one of its axes. Filling ghost cells
-/// takes a twentieth of a GPU's step for x alone, and a twelfth of a CPU's for all axes. So a sweep
+/// takes a launch and a sixteenth of a GPU's step, and a twelfth of a CPU's. So a sweep
 /// reads the cells that they would copy, and ghost cells only where the halo's shape has them filled.
 struct RowEnds {
   struct Source {
@@ -29,6 +29,11 @@ struct RowEnds {
     return {i, false};
   }
 
+  /// The same for less, where i is neither negative nor past the ghost cells.
+  BRISANT_INLINE Source sourceAbove(int i) const {
+    return {i >= cells ? past.at(i - cells) : i, i >= cells && past.mirrored};
+  }
+
   int cells;
   StandIns before;
   StandIns past;
@@ -36,5 +41,9 @@ struct RowEnds {
 
 /// By the sweep's axes.
 using BlockEnds = std::array<RowEnds, 3>;
+
+inline BlockEnds endsOf(const SweepFrame& frame, const HaloShape& shape, const HaloPlan& halo) {
+  return {RowEnds(frame, 0, shape, halo), RowEnds(frame, 1, shape, halo), RowEnds(frame, 2, shape, halo)};
+}
 
 }  // namespace brisant

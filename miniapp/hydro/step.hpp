@@ -25,7 +25,14 @@ struct Step {
   PerAxis courant;  ///< dt / dx.
   PerAxis aspect;   ///< Each of those over x's: exactly 1 where the spacings are equal.
   Gravity gravity;
-  double time;  ///< At the step's start.
+
+  /// This step of length 1, stretched to dt.
+  BRISANT_INLINE Step lasting(double dt) const {
+    Step step = *this;
+    step.courant = courant.times(dt);
+    step.gravity.kick = gravity.kick.times(dt);
+    return step;
+  }
 };
 
 }  // namespace brisant

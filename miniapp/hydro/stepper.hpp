@@ -1,7 +1,9 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
+#include "hydro/pace.hpp"
 #include "hydro/scheme.hpp"
 #include "input/config.hpp"
 #include "mesh/halo_exchange.hpp"
@@ -11,6 +13,13 @@ namespace brisant {
 static_assert(kVariables <= HaloShape::kMostComponents);
 inline constexpr HaloShape kHydroHalo{
     .components = kVariables, .depth = kGhostLayers, .edges = true, .vector_at = kMomentum};
+
+/// Inlets are painted over ghost cells. Without any, only messages need fill those.
+inline HaloShape sweepHalo(const Mesh& mesh, bool has_inlets) {
+  HaloShape shape = kHydroHalo;
+  for (int axis = 0; axis < 3; ++axis) shape.follows_ends[axis] = mesh.active(axis) && !has_inlets;
+  return shape;
+}
 
 struct HydroOptions {
   HydroConfig physics;
@@ -25,15 +34,27 @@ struct HydroOptions {
   }
 };
 
+struct StepOrder {
+  Step unit_step;  ///< Of length 1, with views of the two fields.
+  const Field& in;
+  const Field& out;
+  double time;  ///< At the step's start.
+  double dt;
+  /// If the next step follows from this one's survey alone. A stepper may then start it early: it
+  /// reads `out` and writes `in`, so nothing is lost if it is never asked for.
+  std::optional<Pace> next;
+};
+
 /// Computes a step on one kind of processor.
 class Stepper {
  public:
   virtual ~Stepper() = default;
-  /// Fills the ghost cells of `in` and writes `out`, which the step views. Blocks; collective.
-  virtual Survey run(const Step& step, const Field& in, const Field& out) = 0;
+  /// Writes `out`, and may fill the ghost cells of `in`. Blocks; collective.
+  virtual Survey run(const StepOrder& order) = 0;
   /// For when the next step will not start from the last one's result.
   virtual void forgetHalo() {}
-  /// The warps in a work group; zero if it has none.
+  virtual void forgetEarlyStep() {}
+  /// The most warps in a work group; zero if it has none.
   virtual int tileRows() const { return 0; }
 };
 

@@ -113,7 +113,7 @@ std::vector<Key> makeSchema() {
     {"memory", "oversubscribe", Boolean, None, "false", "Allow more unified memory than the GPU has free."},
     {"memory", "local_cap_bytes", Integer, None, "", "Run as on a GPU that gives a work group only this much local memory. On a CPU it affects `hydro.kernel = 'tiled'` alone.", from(kLeastLocalBytes)},
 
-    {"parallel", "ranks", ThreeIntegers, None, "", "Ranks along each axis. The default is the split with the least surface.", from(1, kMaxCellsPerAxis)},
+    {"parallel", "ranks", ThreeIntegers, None, "", "Ranks along each axis. The default weighs the surface between ranks against the shape that the hydro kernel prefers.", from(1, kMaxCellsPerAxis)},
     {"parallel", "halo", Choice, None, "'auto'", "`auto` takes the quickest in a trial. `staged` goes through pinned memory. On a GPU, `direct` needs CUDA-aware MPI; `nccl` needs NCCL and a GPU for each rank.", {}, namesOf<HaloChoice>()},
     {"parallel", "overlap", Boolean, None, "true", "Update the interior while the halo travels."},
     {"parallel", "self_messages", Boolean, None, "false", "Send a rank's own periodic faces as messages, to measure the exchange on one GPU."},

@@ -5,16 +5,6 @@
 namespace brisant {
 namespace {
 
-double surface(const Mesh& mesh, const Split& split) {
-  double cells = 0;
-  for (int axis = 0; axis < 3; ++axis) {
-    const bool wraps = split.ranks[axis] > 1 && mesh.walls[axis][0] == Wall::Periodic;
-    const int cuts = split.ranks[axis] - (wraps ? 0 : 1);
-    cells += cuts * static_cast<double>(product(mesh.cells)) / mesh.cells[axis];
-  }
-  return cells;
-}
-
 std::vector<int> divisors(int number) {
   std::vector<int> small;
   std::vector<int> large;
@@ -42,20 +32,35 @@ std::optional<int> Split::starvedAxis(const Mesh& mesh) const {
   return std::nullopt;
 }
 
-std::optional<Split> leastSurfaceSplit(const Mesh& mesh, int ranks) {
+double surfaceOf(const Mesh& mesh, const Split& split) {
+  double cells = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    const bool wraps = split.ranks[axis] > 1 && mesh.walls[axis][0] == Wall::Periodic;
+    const int cuts = split.ranks[axis] - (wraps ? 0 : 1);
+    cells += cuts * static_cast<double>(product(mesh.cells)) / mesh.cells[axis];
+  }
+  return cells;
+}
+
+std::optional<Split> cheapestSplit(const Mesh& mesh, int ranks,
+                                   const std::function<double(const Split&)>& cost) {
   std::optional<Split> best;
   double least = std::numeric_limits<double>::infinity();
   // Ties go to the fewest cuts across x, then y: long rows are the cheapest to pack and to write.
   for (const int x : divisors(ranks)) {
     for (const int y : divisors(ranks / x)) {
       const Split split{{x, y, ranks / x / y}};
-      if (!split.starvedAxis(mesh) && surface(mesh, split) < least) {
+      if (!split.starvedAxis(mesh) && cost(split) < least) {
         best = split;
-        least = surface(mesh, split);
+        least = cost(split);
       }
     }
   }
   return best;
+}
+
+std::optional<Split> leastSurfaceSplit(const Mesh& mesh, int ranks) {
+  return cheapestSplit(mesh, ranks, [&](const Split& split) { return surfaceOf(mesh, split); });
 }
 
 }  // namespace brisant

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "mesh/mesh.hpp"
@@ -23,7 +24,12 @@ struct Split {
   std::optional<int> starvedAxis(const Mesh& mesh) const;
 };
 
-/// The split with the least surface between ranks, or nothing if every split starves an axis.
+/// The cells on the faces between ranks.
+double surfaceOf(const Mesh& mesh, const Split& split);
+
+/// The split that costs least, or nothing if every split starves an axis.
+std::optional<Split> cheapestSplit(const Mesh& mesh, int ranks,
+                                   const std::function<double(const Split&)>& cost);
 std::optional<Split> leastSurfaceSplit(const Mesh& mesh, int ranks);
 
 }  // namespace brisant

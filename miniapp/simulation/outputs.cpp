@@ -57,21 +57,24 @@ Outputs::Outputs(Simulation& simulation, const OutputFolder& folder)
 }
 
 void Outputs::writeDue(Request agreed) {
-  const auto timer = simulation_.timers().time(Phase::Io);
   const Progress& progress = simulation_.progress();
-  if (background_.valid() && background_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
-    awaitBackground();
-  if (progress.step % config_.output.history_steps == 0 || simulation_.finished()) appendHistory();
-
+  const bool history_is_due = progress.step % config_.output.history_steps == 0 || simulation_.finished();
+  const bool profiles_are_due =
+      config_.profiles && isDue(config_.profiles->every_steps, config_.profiles->every_time);
   // The profiles and the snapshot go first, so that a restart from the checkpoint never lacks them.
-  if (config_.profiles && isDue(config_.profiles->every_steps, config_.profiles->every_time))
-    takeProfiles(false);
   std::vector<Target> targets;
   if (isDue(config_.output.every_steps, config_.output.every_time)) targets.push_back(Target::Snapshot);
   if ((agreed != Request::None && !simulation_.finished()) ||
       isMultiple(progress.step, config_.checkpoint.every_steps)) {
     targets.push_back(Target::Checkpoint);
   }
+  if (history_is_due || profiles_are_due || !targets.empty()) simulation_.awaitEarlyStep();
+
+  const auto timer = simulation_.timers().time(Phase::Io);
+  if (background_.valid() && background_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
+    awaitBackground();
+  if (history_is_due) appendHistory();
+  if (profiles_are_due) takeProfiles(false);
   if (!targets.empty())
     writeState(targets, may_use_background_ && agreed != Request::Stop && !simulation_.finished());
   if (!targets.empty() && targets.back() == Target::Checkpoint) since_checkpoint_ = {};

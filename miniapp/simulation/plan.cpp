@@ -6,6 +6,7 @@
 #include <brisant/comm/placement.hpp>
 
 #include "conduction/conduction.hpp"
+#include "hydro/quickest_split.hpp"
 #include "simulation/profiler.hpp"
 #include "state/state_port.hpp"
 #include "support/console.hpp"
@@ -59,7 +60,9 @@ void warnOfPlacement(const runtime::Communicator& ranks, const runtime::Runner& 
 Split chooseSplit(const Config& config, int ranks) {
   const Mesh& mesh = config.mesh;
   if (!config.parallel.ranks) {
-    if (const std::optional<Split> split = leastSurfaceSplit(mesh, ranks)) return *split;
+    if (const std::optional<Split> split =
+            config.hydro.enabled ? quickestSplit(mesh, ranks) : leastSurfaceSplit(mesh, ranks))
+      return *split;
     throw config.origins.fault(
         "mesh.cells",
         fmt::format("{} cells cannot be split among {} ranks, each of which needs {} cells along "

@@ -82,6 +82,7 @@ void Simulation::resume(const Progress& progress) {
   progress_ = progress;
   first_floor_.clear();
   if (hydro_) hydro_->forgetHalo();
+  forgetEarlyStep();
   state_.buffer().prefetch(runtime::MemorySide::Device);
   agree(settleState(domain_, frame_, state_), Request::None);
 }
@@ -91,14 +92,29 @@ bool Simulation::finished() const { return isFinished(progress_, config_.time); 
 Request Simulation::step(Request mine) {
   const runtime::Activity computing(runtime::Doing::Computing);
   const double start = progress_.time;
-  progress_ = nextStep(progress_, config_.time, hydro_ ? hydro_->limitingRate(signal_rate_) : 0);
+  progress_ = nextStep(progress_, config_.time, hydro_ ? hydro_->limits().limitingRate(signal_rate_) : 0);
   Survey survey;
-  if (hydro_) survey = hydro_->advance(state_, start, progress_.dt);
+  if (hydro_) survey = hydro_->advance(state_, start, progress_.dt, nextPace());
   if (conduction_) {
     const Survey conducted = conduct();
     survey = {conducted.signal_rate, survey.floored_cells + conducted.floored_cells};
   }
   return agree(survey, mine);
+}
+
+std::optional<Pace> Simulation::nextPace() const {
+  if (domain_.ranks.size() > 1 || conduction_ || finished()) return std::nullopt;
+  return Pace{hydro_->limits(), config_.time.cfl, config_.time.max_dt, config_.time.end - progress_.time,
+              progress_.floored_cells > 0};
+}
+
+void Simulation::awaitEarlyStep() {
+  const auto timer = timers_.time(Phase::Kernel);
+  domain_.queue.barrier();
+}
+
+void Simulation::forgetEarlyStep() const {
+  if (hydro_) hydro_->forgetEarlyStep();
 }
 
 Survey Simulation::conduct() {

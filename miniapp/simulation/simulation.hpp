@@ -34,6 +34,11 @@ class Simulation {
   /// strongest one at the same step and at no cost. Throws a Failure if the state turns unphysical.
   Request step(Request mine = Request::None);
 
+  /// One rank's GPU starts each step before it is asked to. Wait for it before timing anything else on the
+  /// queue, and forget it after changing a cell of state().
+  void awaitEarlyStep();
+  void forgetEarlyStep() const;
+
   Digest digest() { return diagnostics_.digest(state_); }
   std::vector<Digest> copyDigests() { return diagnostics_.copyDigests(state_); }
   Totals totals() { return diagnostics_.totals(state_); }
@@ -55,6 +60,7 @@ class Simulation {
   Timers& timers() { return timers_; }
 
  private:
+  std::optional<Pace> nextPace() const;
   Survey conduct();
   void requirePhysical();
   Request agree(const Survey& mine, Request request);

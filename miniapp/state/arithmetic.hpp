@@ -28,6 +28,19 @@ BRISANT_INLINE double squareRoot(double x) { return ::sqrt(x); }
 BRISANT_INLINE double select(bool condition, double if_true, double if_false) {
   return condition ? if_true : if_false;
 }
+/// `select`, for a `kept` that nothing needs afterwards. A GPU then overwrites it in place, which reads half
+/// as many registers; and reading registers is what limits the step.
+BRISANT_INLINE double keptIf(bool condition, double kept, double otherwise) {
+#ifdef __CUDA_ARCH__
+  // The assembler turns a branch into a predicate, but a predicate into a select.
+  asm("{ .reg .pred keep; setp.ne.s32 keep, %2, 0; @keep bra done; mov.f64 %0, %1; done: }"
+      : "+d"(kept)
+      : "d"(otherwise), "r"(int{condition}));
+  return kept;
+#else
+  return select(condition, kept, otherwise);
+#endif
+}
 BRISANT_INLINE bool either(bool a, bool b) { return a || b; }
 BRISANT_INLINE bool both(bool a, bool b) { return a && b; }
 BRISANT_INLINE bool anyOf(bool condition) { return condition; }
@@ -41,7 +54,13 @@ BRISANT_INLINE double laneBefore(double previous, double /*x*/) { return previou
 
 /// By the sign bit, so that -0 counts as negative.
 BRISANT_INLINE bool isNegative(double x) { return highWord(x) < 0; }
-BRISANT_INLINE bool signsDiffer(double a, double b) { return (highWord(a) ^ highWord(b)) < 0; }
+
+/// A quarter, or zero where the signs differ.
+BRISANT_INLINE double quarterIfAlike(double a, double b) {
+  // Two instructions where a select takes a GPU four: the product is the bits of 0.25.
+  const std::uint32_t alike = ~static_cast<std::uint32_t>(highWord(a) ^ highWord(b)) & 0x80000000;
+  return bitCast<double>(std::uint64_t{alike} * 0x7fa00000);
+}
 
 /// A positive power of two, as a limit that can be tested on the high word alone.
 struct PowerOfTwo {
@@ -72,6 +91,23 @@ BRISANT_INLINE double reciprocal(double x) {
   return mulAdd(close, mulAdd(-x, close, 1.0), close);
 #else
   return 1 / x;
+#endif
+}
+
+/// squareRoot, for 2^-900 < x < 2^900.
+BRISANT_INLINE double moderateRoot(double x) {
+#ifdef __CUDA_ARCH__
+  // As in `reciprocal`, it leaves out the compiler's branch: a cubic step towards 1 / root, and one of
+  // Newton's.
+  double seed;
+  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(seed) : "d"(x));
+  seed = __hiloint2double(highWord(seed), highWord(x) - 0x03500000);
+  const double error = mulAdd(-x, seed * seed, 1.0);
+  const double inverse = mulAdd(mulAdd(error, 0.375, 0.5), seed * error, seed);
+  const double close = x * inverse;
+  return mulAdd(mulAdd(-close, close, x), 0.5 * inverse, close);
+#else
+  return squareRoot(x);
 #endif
 }
 
@@ -115,7 +151,7 @@ BRISANT_INLINE Real larger(Real a, Real b) {
 /// Needs a != -b, unless both are zero or the result is not used: vectors may break that tie otherwise.
 template <class Real>
 BRISANT_INLINE Real nearerZero(Real a, Real b) {
-  return select(magnitude(a) < magnitude(b), a, b);
+  return keptIf(magnitude(a) < magnitude(b), a, b);
 }
 
 }  // namespace brisant

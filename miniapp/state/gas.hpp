@@ -69,7 +69,7 @@ BRISANT_INLINE Conserved<double> toConserved(const Primitive<double>& q, const I
 
 template <class Real>
 BRISANT_INLINE Real soundSpeed(const Cell<Real>& cell, const IdealGas& gas) {
-  return squareRoot(Real(gas.gamma) * cell.q[kPressure] * cell.specific_volume);
+  return moderateRoot(Real(gas.gamma) * cell.q[kPressure] * cell.specific_volume);
 }
 
 BRISANT_INLINE double temperatureOf(const Cell<double>& cell) {
@@ -81,6 +81,7 @@ struct PerAxis {
   double x, y, z;
 
   BRISANT_INLINE double operator[](int axis) const { return axis == 0 ? x : (axis == 1 ? y : z); }
+  BRISANT_INLINE PerAxis times(double factor) const { return {factor * x, factor * y, factor * z}; }
 };
 
 /// The sum over the axes of (|u| + c) / dx. The time step is cfl over the largest of these.

@@ -57,9 +57,13 @@ inline LaneMask operator<(Lanes a, Lanes b) { return LaneMask(hn::Lt(a.v, b.v));
 inline Lanes mulAdd(Lanes a, Lanes b, Lanes c) { return Lanes(hn::MulAdd(a.v, b.v, c.v)); }
 inline Lanes magnitude(Lanes x) { return Lanes(hn::Abs(x.v)); }
 inline Lanes squareRoot(Lanes x) { return Lanes(hn::Sqrt(x.v)); }
+inline Lanes moderateRoot(Lanes x) { return squareRoot(x); }
 inline Lanes reciprocal(Lanes x) { return Lanes(hn::Div(Lanes(1.0).v, x.v)); }
 inline Lanes select(LaneMask condition, Lanes if_true, Lanes if_false) {
   return Lanes(hn::IfThenElse(condition.bits, if_true.v, if_false.v));
+}
+inline Lanes keptIf(LaneMask condition, Lanes kept, Lanes otherwise) {
+  return select(condition, kept, otherwise);
 }
 inline LaneMask either(LaneMask a, LaneMask b) { return LaneMask(hn::Or(a.bits, b.bits)); }
 inline LaneMask both(LaneMask a, LaneMask b) { return LaneMask(hn::And(a.bits, b.bits)); }
@@ -73,7 +77,9 @@ inline LaneMask isNegative(Lanes x) {
   return LaneMask(
       hn::RebindMask(DoubleTag{}, hn::Lt(hn::BitCast(IntegerTag{}, x.v), hn::Zero(IntegerTag{}))));
 }
-inline LaneMask signsDiffer(Lanes a, Lanes b) { return isNegative(Lanes(hn::Xor(a.v, b.v))); }
+inline Lanes quarterIfAlike(Lanes a, Lanes b) {
+  return select(isNegative(Lanes(hn::Xor(a.v, b.v))), Lanes(0.0), Lanes(0.25));
+}
 inline LaneMask isBelow(Lanes x, PowerOfTwo limit) { return x < Lanes(limit.value()); }
 inline LaneMask isOutside(Lanes x, PowerOfTwo low, PowerOfTwo high) {
   return LaneMask(hn::Or(isBelow(x, low).bits, hn::Not(isBelow(x, high).bits)));

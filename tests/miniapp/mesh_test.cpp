@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <random>
 
-#include "hydro/tiling.hpp"
+#include "hydro/gpu/tile_plan.hpp"
+#include "hydro/quickest_split.hpp"
 #include "mesh/halo_exchange.hpp"
 #include "state/state.hpp"
 
@@ -35,27 +36,79 @@ TEST(Pieces, AreBoundedAndRunThroughTheBoxInOrder) {
   }
 }
 
+/// The cells that a tile's threads own, a column at a time.
+void addOwnedCells(const Tile& tile, int height, std::vector<Box>& owned) {
+  for (int row = -1; row <= height; ++row) {
+    for (int lane = 0; lane < runtime::kWarpSize; ++lane) {
+      const Tile::Column column = tile.columnAt(lane, row);
+      if (!column.owned) continue;
+      owned.push_back({{column.x, column.y, tile.first_plane}, {1, 1, tile.planes}});
+      ASSERT_TRUE(lane > 0 && lane + 1 < runtime::kWarpSize);
+      for (const int away : {-2, -1, 1, 2}) {
+        ASSERT_EQ(tile.columnAt(lane + away, row).x, column.x + away);
+        ASSERT_EQ(tile.columnAt(lane + away, row).y, column.y);
+      }
+    }
+  }
+}
+
 TEST(Tiles, CoverTheBlockOnceAndInnerOnesReadNoLateCell) {
   std::mt19937 random(2);
   std::size_t inner_tiles = 0;
-  for (int trial = 0; trial < 40; ++trial) {
-    const Int3 size = randomSize(random, 50);
+  for (int trial = 0; trial < 60; ++trial) {
+    const Int3 size = randomSize(random, trial % 3 == 0 ? 8 : 70);
     LateFaces late{};
     for (auto& sides : late) sides = {random() % 2 == 0, random() % 2 == 0};
-    auto [all, outer] = tileForOverlap(size, 7, 5, 16, late);
-    inner_tiles += all.size();
-    for (const Box& box : all) {
+    const TilePlan plan = planTiles(size, 5, 7, late);
+    inner_tiles += plan.inner.size();
+    std::vector<Box> owned;
+    for (const Tile& tile : plan.inner) addOwnedCells(tile, plan.height, owned);
+    for (const Box& box : owned) {
       for (int axis = 0; axis < 3; ++axis) {
         ASSERT_FALSE(late[axis][0] && box.first[axis] - kGhostLayers < 0);
         ASSERT_FALSE(late[axis][1] && box.end(axis) + kGhostLayers > size[axis]);
       }
     }
-    all.insert(all.end(), outer.begin(), outer.end());
-    std::vector<std::int64_t> places = placesIn(all, size);
+    for (const Tile& tile : plan.outer) addOwnedCells(tile, plan.height, owned);
+    std::vector<std::int64_t> places = placesIn(owned, size);
     std::ranges::sort(places);
     ASSERT_EQ(places, placesIn({{{}, size}}, size));
   }
   EXPECT_GT(inner_tiles, 0U);
+}
+
+TEST(Tiles, ShareTheirLanesAmongShortRows) {
+  const auto columnsOf = [](int width, int rows) {
+    return planTiles({width, rows, 1}, 14, 132).inner.size();
+  };
+  EXPECT_EQ(columnsOf(32, 32), 4U);  // and not 2 x 3
+  EXPECT_EQ(columnsOf(96, 96), 24U);
+  EXPECT_EQ(columnsOf(4, 56), 1U);
+}
+
+TEST(Tiles, GiveEveryWorkerNearlyTheSameShare) {
+  constexpr int kWorkers = 132;
+  for (int side = 48; side <= 400; side += 9) {
+    std::vector<int> busy(kWorkers);
+    int planes = 0;
+    for (const Tile& tile : planTiles({side, side, side}, 14, kWorkers).inner) {
+      *std::ranges::min_element(busy) += tile.planes + Tile::kPlanesLost;
+      planes += tile.planes;
+    }
+    EXPECT_LE(std::ranges::max(busy), 1.025 * planes / kWorkers + 2 * Tile::kPlanesLost + 1) << side;
+  }
+}
+
+TEST(Split, ForHydroKeepsRowsLongAndBlocksCompact) {
+  const auto ranksFor = [](const Int3& cells, int ranks) {
+    return quickestSplit(Mesh{cells}, ranks).value().ranks;
+  };
+  EXPECT_EQ(ranksFor({256, 256, 256}, 4)[0], 1);
+  EXPECT_EQ(ranksFor({66, 64, 64}, 2), (Int3{1, 2, 1}));  // the least surface would cut x
+  EXPECT_EQ(ranksFor({1024, 16, 16}, 8), (Int3{8, 1, 1}));
+  EXPECT_EQ(ranksFor({1024, 1024, 1024}, 512), (Int3{8, 8, 8}));
+  EXPECT_EQ(ranksFor({1, 14, 1}, 7), (Int3{1, 7, 1}));
+  EXPECT_FALSE(quickestSplit(Mesh{{13, 13, 13}}, 7));
 }
 
 TEST(Split, HasTheLeastSurfaceAndStarvesNoRank) {

@@ -1,5 +1,6 @@
 // The GPU's reciprocal must round as IEEE division does. docs/same-bits.md has the argument; these
-// tests cover what it assumes, and the significands that it leaves out.
+// tests cover what it assumes, and the significands that it leaves out. Its moderateRoot must likewise
+// round as the library's root does.
 #include <gtest/gtest.h>
 
 #include <brisant/comm/generic_reducer.hpp>
@@ -48,12 +49,38 @@ struct Mismatch {
   }
 };
 
-template <class Values>
-std::int64_t mismatches(std::int64_t count) {
+/// Scattered values, and by turns those within a few ulps of the square of a midpoint between two doubles.
+struct RootMismatch {
+  BRISANT_INLINE std::int64_t operator()(std::int64_t n) const {
+    const double root = compose(false, static_cast<int>(n % 897) - 448,
+                                static_cast<std::uint64_t>(n / 8) * 0x9e3779b97f4a7c15 >> 12);
+    const double next = bitCast<double>(bitCast<std::int64_t>(root) + 1);
+    const double x = n % 8 == 7 ? root : bitCast<double>(bitCast<std::int64_t>(root * next) + n % 8 - 3);
+    return moderateRoot(x) == squareRoot(x) ? 0 : 1;
+  }
+};
+
+/// Where the roots come closest to midpoints.
+struct RootMismatchNearPowersOfTwo {
+  static constexpr std::int64_t kCount = std::int64_t{8192} * 1798;
+  BRISANT_INLINE std::int64_t operator()(std::int64_t n) const {
+    const double x =
+        compose(false, static_cast<int>(n / 8192) - 899, static_cast<std::uint64_t>(n % 8192 - 4096));
+    return moderateRoot(x) == squareRoot(x) ? 0 : 1;
+  }
+};
+
+template <class Test>
+std::int64_t failures(std::int64_t count) {
   runtime::Runner runner(backend());
   runtime::GenericReducer<std::int64_t> reducer{runtime::RunQueue(runner)};
-  reducer.applySumWithIndex(count, Mismatch<Values>{});
+  reducer.applySumWithIndex(count, Test{});
   return reducer.reducedValue();
+}
+
+template <class Values>
+std::int64_t mismatches(std::int64_t count) {
+  return failures<Mismatch<Values>>(count);
 }
 
 TEST(Reciprocal, IsRightNearPowersOfTwo) {
@@ -61,6 +88,10 @@ TEST(Reciprocal, IsRightNearPowersOfTwo) {
 }
 TEST(Reciprocal, IsRightForEverySeed) { EXPECT_EQ(mismatches<EverySeed>(EverySeed::kCount), 0); }
 TEST(Reciprocal, IsRightOnScatteredValues) { EXPECT_EQ(mismatches<Scattered>(std::int64_t{1} << 34), 0); }
+TEST(Reciprocal, ItsTwinTheRootIsRightToo) {
+  EXPECT_EQ(failures<RootMismatch>(std::int64_t{1} << 34), 0);
+  EXPECT_EQ(failures<RootMismatchNearPowersOfTwo>(RootMismatchNearPowersOfTwo::kCount), 0);
+}
 
 }  // namespace
 }  // namespace brisant::testing

@@ -5,6 +5,7 @@
 #include <brisant/comm/placement.hpp>
 #include <random>
 
+#include "acceptance/trial.hpp"
 #include "problems/catalogue.hpp"
 #include "rough_state.hpp"
 #include "simulation/plan.hpp"
@@ -219,6 +220,45 @@ TEST(OneRank, AHaloSentAheadIsForgottenWhenTheStateIsReplaced) {
     while (!simulation.finished()) simulation.step();
   }
   EXPECT_EQ(simulation.digest().hex(), referenceFor(problem).digest);
+}
+
+/// Each step's dt and digest, with a bit flipped after the third, and then what the run warned of.
+std::vector<std::string> storyOf(Backend where, const Problem& problem, const Settings& way) {
+  const Config config = configOf(problem, way);
+  const Communicator alone = Communicator::self();
+  Simulation simulation(config, alone, runnerOptions(config, alone, where, 1));
+  std::vector<std::string> story;
+  ::testing::internal::CaptureStderr();
+  for (const int seed : {3, 7}) {  // the first run is left with a step under way
+    startRough(simulation, seed, problem.roughness);
+    while (!simulation.finished() && (seed == 7 || simulation.progress().step == 0)) {
+      simulation.step();
+      if (simulation.progress().step == 3) flipBit(simulation, {2, 0, 1}, kDensity, 20);
+      story.push_back(fmt::format("{} {}", simulation.progress().dt, simulation.digest().hex()));
+    }
+  }
+  story.push_back(::testing::internal::GetCapturedStderr());
+  return story;
+}
+
+TEST(OneRank, StepsThatStartEarlyChangeNothing) {
+  const Settings mesh{"mesh.cells=[9,5,4]", "time.max_steps=9"};
+  const auto with = [&](Settings more) {
+    more.insert(more.begin(), mesh.begin(), mesh.end());
+    return more;
+  };
+  const std::vector<Problem> cases{{with({"time.end=0.03"}), {3, 1}},
+                                   {with({"time.max_dt=0.001", "time.end=0.0055"}), {3, 1}},
+                                   {with({"gravity.acceleration=[3,-200,7]"}), {3, 1}},
+                                   {with({}), {30, 20}}};
+  std::vector<std::string> expected;
+  for (const Problem& problem : cases) {
+    expected = storyOf(Backend::Cpu, problem, {"hydro.kernel=portable"});
+    EXPECT_GT(expected.size(), 5U);
+    EXPECT_EQ(storyOf(backend(), problem, {"hydro.kernel=tiled"}), expected)
+        << fmt::format("{}", problem.settings);
+  }
+  EXPECT_NE(expected.back().find("first to be floored"), std::string::npos);
 }
 
 std::vector<Split> everySplit(const Mesh& mesh, int ranks) {

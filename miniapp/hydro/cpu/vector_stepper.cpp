@@ -12,21 +12,13 @@ namespace brisant {
 
 namespace {
 
-/// Inlets are painted over ghost cells. Without any, only messages need fill those.
-HaloShape haloShapeFor(const Mesh& mesh, const Inlets& inlets) {
-  HaloShape shape = kHydroHalo;
-  for (int axis = 0; axis < 3; ++axis) shape.follows_ends[axis] = mesh.active(axis) && inlets.empty();
-  return shape;
-}
-
 class VectorStepper final : public Stepper {
  public:
   VectorStepper(const Domain& domain, const SweepFrame& frame, const HydroOptions& options, Timers& timers)
       : inlets_(domain, options.physics, frame.gas),
-        shape_(haloShapeFor(domain.mesh, inlets_)),
+        shape_(sweepHalo(domain.mesh, !inlets_.empty())),
         halo_(domain, shape_, options.halo, timers),
-        ends_{RowEnds(frame, 0, shape_, halo_.plan()), RowEnds(frame, 1, shape_, halo_.plan()),
-              RowEnds(frame, 2, shape_, halo_.plan())},
+        ends_(endsOf(frame, shape_, halo_.plan())),
         timers_(timers),
         sweep_(sweepFor(options.kernel, options.scheme(frame))),
         tiles_(tile({{}, frame.size}, kSweepWidth, kSweepHeight, domain.queue.runner().threads())),
@@ -37,9 +29,10 @@ class VectorStepper final : public Stepper {
   }
 
   /// MPI makes no progress while a CPU computes, so there is nothing to gain by overlapping.
-  Survey run(const Step& step, const Field& in, const Field& /*out*/) override {
-    halo_.fill(in);
-    inlets_.paint(in, step.time);
+  Survey run(const StepOrder& order) override {
+    halo_.fill(order.in);
+    inlets_.paint(order.in, order.time);
+    const Step step = order.unit_step.lasting(order.dt);
     const auto timer = timers_.time(Phase::Kernel);
     runtime::RunCommand(scratch_.queue(), "hydro step")
         .runOnHost(std::ssize(tiles_), [&](std::int64_t index, int thread) {

@@ -1,25 +1,19 @@
+#include "hydro/gpu/tile_plan.hpp"
 #include "hydro/gpu/tiled_kernel.hpp"
 #include "hydro/inlets.hpp"
 #include "hydro/stepper.hpp"
-#include "hydro/tiling.hpp"
 
 namespace brisant {
 namespace {
 
-HaloShape haloShapeFor(const SweepFrame& frame, const Inlets& inlets) {
-  HaloShape shape = kHydroHalo;
-  shape.follows_ends[frame.mesh_axes[0]] = !inlets.liePast(frame.mesh_axes[0]);
-  return shape;
-}
-
-/// Rows warps a group, and Resident groups a multiprocessor.
+/// Up to Rows warps a group, and Resident groups a multiprocessor.
 ///
 /// The outer tiles are those that read or write what messages carry. They share an urgent queue with
 /// the messages, and the inner tiles fill whatever that leaves of the device.
 template <class Scheme, int Rows, int Resident>
 class TiledStepper final : public Stepper {
-  using Shape = TileShape<Rows>;
-  using Bounds = runtime::LaunchBounds<Shape::kThreads, Resident>;
+  using Memory = TileMemory<Rows>;
+  using Bounds = runtime::LaunchBounds<Memory::kThreads, Resident>;
 
  public:
   TiledStepper(const Domain& domain, const SweepFrame& frame, const HydroOptions& options, Timers& timers)
@@ -27,49 +21,74 @@ class TiledStepper final : public Stepper {
         main_(domain.queue),
         urgent_(domain.queue.runner(), {.high_priority = true}),
         inlets_(domain, options.physics, frame.gas),
-        halo_(domain, haloShapeFor(frame, inlets_), options.halo, timers, urgent_),
-        ends_(frame, 0, haloShapeFor(frame, inlets_), halo_.plan()),
-        tiles_(planTiles(frame, options.overlap)),
-        inner_(main_, "hydro step", tiles_.inner),
-        outer_(urgent_, "hydro step, outer tiles", tiles_.outer),
+        shape_(sweepHalo(domain.mesh, !inlets_.empty())),
+        halo_(domain, shape_, options.halo, timers, urgent_),
+        ends_(endsOf(frame, shape_, halo_.plan())),
+        plan_(plan(frame, options.overlap)),
+        inner_(main_, "hydro step", plan_.inner),
+        early_(main_, "hydro step", plan_.inner),
+        outer_(urgent_, "hydro step, outer tiles", plan_.outer),
         handover_(domain.queue.runner()),
         sends_ahead_(options.overlap && options.owns_state) {}
 
-  Survey run(const Step& step, const Field& in, const Field& out) override {
-    halo_.fillLocally(in);
-    if (!inlets_.empty()) paintInlets(in, step.time);
+  Survey run(const StepOrder& order) override {
+    if (!halo_.hasMessages() && inlets_.empty()) return runAlone(order);
+    halo_.fillLocally(order.in);
+    if (!inlets_.empty()) paintInlets(order.in, order.time);
     if (halo_.hasMessages()) {
-      launchAroundMessages(step, in, out);
+      launchAroundMessages(order);
     } else {
-      inner_.launch(step, ends_);
+      launch(inner_, order.unit_step, {order.dt});
     }
     const auto timer = timers_.time(Phase::Kernel);
     return MergeSurveys{}(inner_.reduction.value(), outer_.reduction.value());
   }
 
   void forgetHalo() override { has_halo_ = false; }
+  void forgetEarlyStep() override { early_dt_ = 0; }
 
   int tileRows() const override { return Rows; }
 
  private:
   /// Tiles that start together on one queue.
   struct Batch {
-    Batch(const runtime::RunQueue& queue, const char* label, const std::vector<Box>& boxes)
-        : name(label), tiles(queue, boxes), reduction(queue) {}
-
-    void launch(const Step& step, const RowEnds& ends) {
-      if (tiles.size() == 0) return;
-      runtime::RunCommand command(tiles.queue(), name);
-      const runtime::LocalMemory<TileMemory<Rows>, 1> memory(command);
-      runtime::launch<Bounds>(command, {tiles.size(), Shape::kThreads},
-                              TiledKernel<Scheme, Rows>{step, ends, tiles.data(), memory,
-                                                        reduction.attach(command, tiles.size())});
-    }
+    Batch(const runtime::RunQueue& queue, const char* label, const std::vector<Tile>& planned)
+        : name(label), tiles(queue, planned), reduction(queue) {}
 
     const char* name;
-    runtime::Buffer<Box> tiles;
+    runtime::Buffer<Tile> tiles;
     runtime::Reduction<MergeSurveys> reduction;
   };
+
+  void launch(Batch& batch, const Step& unit_step, const StepLength& length) const {
+    const std::int64_t groups = batch.tiles.size();
+    if (groups == 0) return;
+    runtime::RunCommand command(batch.tiles.queue(), batch.name);
+    const runtime::LocalMemory<Memory, 1> memory(command);
+    const int warps = Memory::warpsFor(plan_.height);
+    runtime::launch<Bounds>(command, {groups, warps * runtime::kWarpSize},
+                            TiledKernel<Scheme, Rows>{unit_step, length, ends_, batch.tiles.data(), memory,
+                                                      batch.reduction.attach(command, groups)});
+  }
+
+  /// A step that is one kernel. The next is queued behind it before the host waits, and works out its own dt.
+  /// So the device never waits for a launch, while the host still sees every step.
+  Survey runAlone(const StepOrder& order) {
+    const auto timer = timers_.time(Phase::Kernel);
+    if (early_dt_ == order.dt) {
+      std::swap(inner_, early_);
+    } else {
+      launch(inner_, order.unit_step, {order.dt});
+    }
+    if (order.next) {
+      Step following = order.unit_step;
+      std::swap(following.in, following.out);
+      launch(early_, following, {.survey = inner_.reduction.deviceValues(), .pace = *order.next});
+    }
+    const Survey survey = inner_.reduction.value();
+    early_dt_ = order.next ? order.next->dtAfter(survey) : 0;
+    return survey;
+  }
 
   void handOver(const runtime::RunQueue& from, const runtime::RunQueue& to) {
     from.record(handover_);
@@ -88,52 +107,58 @@ class TiledStepper final : public Stepper {
     inlets_.paint(in, time);
   }
 
-  void launchAroundMessages(const Step& step, const Field& in, const Field& out) {
+  void launchAroundMessages(const StepOrder& order) {
+    const auto start = [&](Batch& batch) { launch(batch, order.unit_step, {order.dt}); };
     handOver(main_, urgent_);
     if (has_halo_) {
-      outer_.launch(step, ends_);
-      inner_.launch(step, ends_);
+      start(outer_);
+      start(inner_);
     } else {
-      halo_.start(in);
-      inner_.launch(step, ends_);
-      halo_.finish(in);
-      outer_.launch(step, ends_);
+      halo_.start(order.in);
+      start(inner_);
+      halo_.finish(order.in);
+      start(outer_);
     }
 
     // The next halo does not depend on dt, so it travels during the inner tiles and the all-reduce.
     has_halo_ = sends_ahead_;
     if (sends_ahead_) {
-      halo_.start(out);
-      halo_.finish(out);
+      halo_.start(order.out);
+      halo_.finish(order.out);
     }
     // The next inner tiles wait too, or they would take the multiprocessors that the messages need.
     handOver(urgent_, main_);
   }
 
-  OverlappedTiles planTiles(const SweepFrame& frame, bool overlap) const {
+  TilePlan plan(const SweepFrame& frame, bool overlap) const {
     runtime::RunCommand command(main_, "hydro step");
-    const runtime::LocalMemory<TileMemory<Rows>, 1> memory(command);
+    const runtime::LocalMemory<Memory, 1> memory(command);
     const int workers = runtime::residentGroups<Bounds, TiledKernel<Scheme, Rows>>(command);
     if (!overlap && halo_.hasMessages()) {
-      return {{}, tile({{}, frame.size}, Shape::kOwnedLanes, Shape::kOwnedRows, workers)};
+      TilePlan all_outer = planTiles(frame.size, Memory::kHeight, workers);
+      std::swap(all_outer.inner, all_outer.outer);
+      return all_outer;
     }
     const auto& remote = halo_.plan().remote;
     const LateFaces late{remote[frame.mesh_axes[0]], remote[frame.mesh_axes[1]], remote[frame.mesh_axes[2]]};
-    return tileForOverlap(frame.size, Shape::kOwnedLanes, Shape::kOwnedRows, workers, late);
+    return planTiles(frame.size, Memory::kHeight, workers, late);
   }
 
   Timers& timers_;
   runtime::RunQueue main_;
   runtime::RunQueue urgent_;
   Inlets inlets_;
+  HaloShape shape_;
   HaloExchange halo_;
-  RowEnds ends_;
-  OverlappedTiles tiles_;
+  BlockEnds ends_;
+  TilePlan plan_;
   Batch inner_;
+  Batch early_;
   Batch outer_;
   runtime::RunEvent handover_;
   bool sends_ahead_;
   bool has_halo_ = false;  // whether the last step has filled the ghost cells that messages bring
+  double early_dt_ = 0;    // of the step that early_ has taken, if any
 };
 
 /// The first of these tiles for which the device has the local memory. The last fits every GPU.
@@ -157,7 +182,7 @@ std::unique_ptr<Stepper> makeTiledStepper(const Domain& domain, const SweepFrame
     using Scheme = typename decltype(chosen)::type;
     // Sixteen warps on a multiprocessor give a thread 128 registers, the fewest with which nothing spills.
     if constexpr (Scheme::kHasY) {
-      return tallestThatFits<Scheme, 16, 12, 5>(domain, frame, options, timers);  // 130, 99 and 45 KiB
+      return tallestThatFits<Scheme, 16, 12, 5>(domain, frame, options, timers);  // 128, 98 and 44 KiB
     } else {
       return std::make_unique<TiledStepper<Scheme, 1, 16>>(domain, frame, options, timers);
     }

@@ -1,0 +1,307 @@
+// A work group owns a tile and marches up it along z, a plane at a time. A warp is a row of the plane, with a
+// thread for each cell. The outermost threads (the rim) only reconstruct, so that the cells inside have both
+// sides of every face; the ring of cells past the rim is only read.
+//
+//     neighbours in x   slopes through local memory, faces and fluxes by shuffle
+//     neighbours in y   through local memory, behind two split barriers
+//     neighbours in z   the thread's own registers
+//
+// Global memory is read once, three planes ahead, straight into local memory. A thread has other work between
+// arriving at each barrier and waiting for it. So the warps drift apart, and some load while others divide.
+#pragma once
+
+#include "hydro/gpu/source_column.hpp"
+#include "hydro/gpu/tile_memory.hpp"
+#include "hydro/scheme.hpp"
+
+namespace brisant {
+
+/// One thread's march up its column. Planes are counted from the tile's first.
+///
+/// The march starts at plane -1, whose upper z faces the first plane needs, and ends with the lower z faces
+/// of the plane past the last.
+template <class Scheme, int Rows>
+class ColumnMarch {
+  using Memory = TileMemory<Rows>;
+  using Source = SourceColumn<Scheme>;
+  using Q = Primitive<double>;
+  using U = Conserved<double>;
+  static constexpr bool kHasY = Scheme::kHasY;
+  static constexpr int kLanes = runtime::kWarpSize;
+  static_assert(kHasY == Memory::kHasY);
+
+ public:
+  BRISANT_INLINE ColumnMarch(const runtime::WorkGroup& group, const Step& step, const BlockEnds& ends,
+                             const Tile& tile, Memory& memory)
+      : group_(group),
+        step_(step),
+        ends_(ends),
+        tile_(tile),
+        memory_(memory),
+        warp_(kHasY ? group.uniformWarp() : 0),
+        column_(columnOf(group.lane(), warp_)),
+        source_(step, ends, column_) {}
+
+  BRISANT_INLINE Survey run() {
+    if constexpr (kHasY) {
+      // The rim rows solve no face in x or z, which leaves them time to look after the ring.
+      const int warps = memory_.warps;
+      if (warp_ == 0)
+        marchOnRim<false>(ringCell(group_.lane(), -1), ringCellAtSides(warps));
+      else if (warp_ == warps - 1)
+        marchOnRim<true>(ringCell(group_.lane(), warps));
+      else if (warp_ < warps)
+        marchInside();
+    } else {
+      marchInside(ringCellAtSides(1));
+    }
+    return survey_;
+  }
+
+ private:
+  /// A column of the ring, and the values in it that are on their way from global memory.
+  struct RingCell {
+    Source source;
+    int place;
+    U fetched;
+  };
+
+  /// Two planes a turn: what one leaves for the next then stays in its registers.
+  template <class... Ring>
+  BRISANT_INLINE void marchInside(Ring... ring) {
+    enterColumn(ring...);
+    upper_z_face_ = Scheme::template face<2, true>(reconstruct(-1));
+    leaveBasePlane(ring...);
+    for (int k = 0;; k += 2) {
+      const Reconstruction<double> even = completeBelow(k);
+      if (k == tile_.planes) return;
+      sweepAcross(even, k, ring...);
+      const Reconstruction<double> odd = completeBelow(k + 1);
+      if (k + 1 == tile_.planes) return;
+      sweepAcross(odd, k + 1, ring...);
+    }
+  }
+
+  /// Reconstructs plane k. The flux under it is the last that the cell below was waiting for.
+  BRISANT_INLINE Reconstruction<double> completeBelow(int k) {
+    const auto below = afterY(k);
+    const Reconstruction<double> cell = reconstruct(k);
+    if constexpr (kHasY) leaveUpperYFace(cell);
+    completeCell<Scheme>(step_, source_.index(tile_.first_plane + k - 1),
+                         Scheme::afterZ(below, sweepZ(cell), step_), survey_, column_.owned && k > 0);
+    return cell;
+  }
+
+  /// Solves the faces within plane k, and moves up.
+  template <class... Ring>
+  BRISANT_INLINE void sweepAcross(const Reconstruction<double>& cell, int k, Ring&... ring) {
+    pending_ = Scheme::afterX(memory_.fetched.load(slot_ + group_.thread()), sweepX(cell), step_);
+    group_.awaitClosedFetches();
+    if constexpr (kHasY) {
+      lower_y_flux_ = sweepY(cell, k);
+    } else {
+      group_.barrier();
+    }
+    climb(k, ring...);
+  }
+
+  template <bool Upper, class... Ring>
+  BRISANT_INLINE void marchOnRim(Ring... ring) {
+    enterColumn(ring...);
+    leaveBasePlane(ring...);
+    for (int k = 0;; ++k) {
+      const Reconstruction<double> cell = reconstruct(k);
+      awaitFluxes(k - 1);
+      group_.awaitClosedFetches();
+      if constexpr (Upper) {
+        memory_.faces_left.arrive();
+        sweepY(cell, k);
+      } else {
+        leaveUpperYFace(cell);
+        awaitFaces(k);
+        memory_.fluxes_left.arrive();
+      }
+      if (k + 1 == tile_.planes) return;
+      climb(k, ring...);
+    }
+  }
+
+  // Plane -1 takes the first round of each barrier, though it leaves neither faces nor fluxes.
+  BRISANT_INLINE void awaitFaces(int k) const { memory_.faces_left.wait(k + 1); }
+  BRISANT_INLINE void awaitFluxes(int k) const { memory_.fluxes_left.wait(k + 1); }
+
+  BRISANT_INLINE Tile::Column columnOf(int lane, int warp) const {
+    return tile_.columnAt(lane, kHasY ? warp - 1 : 0);
+  }
+
+  BRISANT_INLINE RingCell ringCell(int lane, int warp) const {
+    return {Source(step_, ends_, columnOf(lane, warp)), Memory::placeOf(lane, warp), {}};
+  }
+
+  /// Two lanes for each warp. Any others repeat the last warp's.
+  BRISANT_INLINE RingCell ringCellAtSides(int warps) const {
+    const int lane = group_.lane();
+    return ringCell(lane % 2 == 0 ? -1 : kLanes, lane / 2 < warps ? lane / 2 : warps - 1);
+  }
+
+  BRISANT_INLINE static int inPlane(int place, int k) { return place + (k & 1) * Memory::kPlaneCells; }
+  BRISANT_INLINE int placeIn(int k) const { return inPlane(Memory::placeOf(group_.lane(), warp_), k); }
+
+  BRISANT_INLINE RowEnds::Source planeBelow(int k) const { return ends_[2].sourceOf(tile_.first_plane + k); }
+  BRISANT_INLINE RowEnds::Source plane(int k) const { return ends_[2].sourceAbove(tile_.first_plane + k); }
+
+  /// Makes plane -1 the current one. All its loads start before any is used.
+  template <class... Ring>
+  BRISANT_INLINE void enterColumn(Ring&... ring) {
+    fetch(2 * Memory::kThreads, 1);
+    group_.closeFetches();
+    const U values[] = {source_.load(planeBelow(-2)), source_.load(planeBelow(-1)), source_.load(plane(0))};
+    (enterRing(ring), ...);
+
+    const Q below = source_.convert(values[0], planeBelow(-2)).q;
+    const Cell<double> here = source_.convert(values[1], planeBelow(-1));
+    memory_.fetched.store(Memory::kThreads + group_.thread(), values[2]);
+    memory_.planes.store(placeIn(-1), here.q);
+    next_volume_ = here.specific_volume;
+    rise_ = here.q - below;
+    enterPlane(-1, here.q, below[kPressure], source_.convert(values[2], plane(0)));
+    memory_.fluxes_left.arrive();
+    awaitFluxes(-1);
+  }
+
+  BRISANT_INLINE void enterRing(RingCell& ring) {
+    const U values[] = {ring.source.load(planeBelow(-1)), ring.source.load(plane(0))};
+    ring.fetched = ring.source.load(plane(1));
+    publish(ring, -1, values[0], planeBelow(-1));
+    publish(ring, 0, values[1], plane(0));
+  }
+
+  template <class... Ring>
+  BRISANT_INLINE void leaveBasePlane(Ring&... ring) {
+    memory_.faces_left.arrive();
+    group_.awaitClosedFetches();
+    awaitFaces(-1);
+    climb(-1, ring...);
+  }
+
+  /// Makes plane k the current one, given its primitives and the cell above.
+  BRISANT_INLINE void enterPlane(int k, const Q& q, double pressure_below, const Cell<double>& above) {
+    memory_.planes.store(placeIn(k + 1), above.q);
+    q_ = q;
+    volume_ = next_volume_;
+    next_volume_ = above.specific_volume;
+    const Q rise_out = above.q - q;
+    z_slopes_ = halfSlopes<2>(rise_, rise_out, pressure_below, above.q[kPressure]);
+    rise_ = rise_out;
+  }
+
+  /// Moves up from plane k, which no thread reads any more. Planes further on take its places.
+  template <class... Ring>
+  BRISANT_INLINE void climb(int k, Ring&... ring) {
+    const int last_slot = (slot_ == 0 ? 3 * Memory::kThreads : slot_) - Memory::kThreads;
+    enterPlane(k + 1, memory_.planes.load(placeIn(k + 1)), memory_.planes.values[kPressure][placeIn(k)],
+               source_.convert(memory_.fetched.load(last_slot + group_.thread()), plane(k + 2)));
+    (publish(ring, k + 2, ring.fetched, plane(k + 2)), ...);
+    if (k + 1 < tile_.planes) {
+      fetch(slot_, k + 3);
+      ((ring.fetched = ring.source.load(plane(k + 3))), ...);
+    }
+    group_.closeFetches();
+    slot_ = slot_ == 2 * Memory::kThreads ? 0 : slot_ + Memory::kThreads;
+  }
+
+  BRISANT_INLINE void fetch(int slot, int k) {
+    memory_.fetched.fetch(group_, slot + group_.thread(), step_.in, source_.index(plane(k).index));
+  }
+
+  BRISANT_INLINE void publish(const RingCell& ring, int k, const U& values, RowEnds::Source from) {
+    memory_.planes.store(inPlane(ring.place, k), ring.source.convert(values, from).q);
+  }
+
+  BRISANT_INLINE Reconstruction<double> reconstruct(int k) const {
+    const auto& planes = memory_.planes;
+    const int place = placeIn(k);
+    Reconstruction<double> cell{};
+    cell.x = halfSlopes<0>(planes.load(place - 1), q_, planes.load(place + 1));
+    if constexpr (kHasY)
+      cell.y = halfSlopes<1>(planes.load(place - Tile::kPlaces), q_, planes.load(place + Tile::kPlaces));
+    cell.z = z_slopes_;
+    const Gravity& gravity = step_.gravity;
+    predict<Scheme>(cell, q_, volume_,
+                    {gravity.kickAt(0, column_.x), gravity.kickAt(1, column_.y),
+                     gravity.kickAt(2, tile_.first_plane + k)},
+                    step_);
+    return cell;
+  }
+
+  /// The flux through the cell's lower face.
+  template <int Axis>
+  BRISANT_INLINE U solve(const Q& neighbour_face, const Reconstruction<double>& cell) const {
+    return Scheme::template flux<Axis>(neighbour_face, Scheme::template face<Axis, false>(cell), step_);
+  }
+
+  /// Returns the inflow of the cell below.
+  BRISANT_INLINE U sweepZ(const Reconstruction<double>& cell) {
+    const U flux = solve<2>(upper_z_face_, cell);
+    const U inflow = Scheme::template inflow<2>(lower_z_flux_, flux, step_);
+    upper_z_face_ = Scheme::template face<2, true>(cell);
+    lower_z_flux_ = flux;
+    return inflow;
+  }
+
+  BRISANT_INLINE U sweepX(const Reconstruction<double>& cell) const {
+    const U flux = solve<0>(group_.shuffleUp(Scheme::template face<0, true>(cell), 1), cell);
+    return Scheme::template inflow<0>(flux, group_.shuffleDown(flux, 1), step_);
+  }
+
+  BRISANT_INLINE void leaveUpperYFace(const Reconstruction<double>& cell) {
+    Scheme::template face<1, true>(cell).scatter(memory_.y_faces, group_.thread());
+    memory_.faces_left.arrive();
+  }
+
+  BRISANT_INLINE U sweepY(const Reconstruction<double>& cell, int k) {
+    const int neighbour = group_.thread() - kLanes;
+    awaitFaces(k);
+    const U flux = solve<1>(Q::gather(memory_.y_faces, neighbour), cell);
+    flux.scatter(memory_.y_faces, neighbour);
+    memory_.fluxes_left.arrive();
+    return flux;
+  }
+
+  /// The cell below plane k, once the thread above has left its upper y flux.
+  BRISANT_INLINE auto afterY(int k) const {
+    if constexpr (kHasY) {
+      awaitFluxes(k - 1);
+      const U upper_flux = U::gather(memory_.y_faces, group_.thread());
+      return Scheme::afterY(pending_, Scheme::template inflow<1>(lower_y_flux_, upper_flux, step_), step_);
+    } else {
+      return pending_;
+    }
+  }
+
+  const runtime::WorkGroup& group_;
+  const Step& step_;
+  const BlockEnds& ends_;
+  const Tile& tile_;
+  Memory& memory_;
+  int warp_;
+  Tile::Column column_;
+  Source source_;
+  int slot_ = 0;  // where memory_.fetched holds the current plane
+  Survey survey_;
+
+  // Of the cell above the current one.
+  Q rise_;
+  double next_volume_;
+  // Of the current one.
+  Q q_;
+  double volume_;
+  Slopes<double> z_slopes_;
+  // Of the cell below it.
+  Q upper_z_face_;
+  U lower_z_flux_{};
+  U lower_y_flux_{};
+  decltype(Scheme::afterX(U{}, U{}, step_)) pending_{};
+};
+
+}  // namespace brisant

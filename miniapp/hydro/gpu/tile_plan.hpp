@@ -1,0 +1,21 @@
+// Cutting a block into the tiles that a GPU's work groups take.
+#pragma once
+
+#include "hydro/gpu/tile.hpp"
+
+namespace brisant {
+
+/// By axis and side, whether the ghost cells there arrive late.
+using LateFaces = std::array<std::array<bool, 2>, 3>;
+
+struct TilePlan {
+  std::vector<Tile> inner;  ///< These read no late ghost cell.
+  std::vector<Tile> outer;
+  int height;  ///< Of the tallest patch.
+};
+
+/// Tiles of at most `height` rows, cut along z so that `workers` equal workers that take them in turn finish
+/// soonest.
+TilePlan planTiles(const Int3& size, int height, int workers, const LateFaces& late = {});
+
+}  // namespace brisant
