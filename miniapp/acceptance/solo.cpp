@@ -5,6 +5,7 @@
 
 #include "acceptance/monitor.hpp"
 #include "acceptance/trial.hpp"
+#include "simulation/loop_meter.hpp"
 
 namespace brisant {
 namespace {
@@ -92,7 +93,8 @@ class Solo {
       found.rate = quantile(rates, 0.5);
       lost_[workload == Workload::Hydro ? 0 : 1] = secondsLost(times);
       takeReadings();
-      if (const auto& joules = result_.telemetry.joules; joules && joules_before && *joules > *joules_before)
+      const std::optional<double>& joules = result_.telemetry.joules;
+      if (watch.seconds() >= kLeastSecondsForJoules && joules && joules_before && *joules > *joules_before)
         found.per_joule = work / (*joules - *joules_before);
       plan_.on_news(result_);
     }

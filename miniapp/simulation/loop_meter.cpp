@@ -34,7 +34,8 @@ void LoopMeter::afterStep() {
 
 void LoopMeter::stop() {
   total_seconds_ = seconds();
-  joules_after_ = runtime::readGpu(simulation_.runner().device()).joules;
+  if (watch_.seconds() >= kLeastSecondsForJoules)
+    joules_after_ = runtime::readGpu(simulation_.runner().device()).joules;
   if (steps_ > kWarmupSteps) late_allocations_ = allocationsSoFar(simulation_.runner()) - warm_allocations_;
 }
 

@@ -4,6 +4,9 @@
 
 namespace brisant {
 
+/// A GPU's energy counter moves in steps, some ten a second. Over a shorter time than this it can be far out.
+inline constexpr double kLeastSecondsForJoules = 2;
+
 /// Measures the time loop: its wall time less output, and what it allocates once it is warm.
 class LoopMeter {
  public:
@@ -17,7 +20,8 @@ class LoopMeter {
   double seconds() const;
   double cellUpdatesPerSecond() const;
   std::int64_t allocationsAfterWarmup() const { return late_allocations_; }
-  /// What all the GPUs used between the start and stop(), if each can tell. Collective.
+  /// What all the GPUs used between the start and stop(), if each can tell and that was long enough.
+  /// Collective.
   std::optional<double> joules() const;
 
  private:
