@@ -86,6 +86,18 @@ TEST(Tiles, ShareTheirLanesAmongShortRows) {
   EXPECT_EQ(columnsOf(4, 56), 1U);
 }
 
+TEST(Tiles, OfALargeBlockLeaveMuchToDoWhileTheHaloTravels) {
+  const LateFaces all{{{true, true}, {true, true}, {true, true}}};
+  for (const int side : {160, 192, 256, 384}) {
+    double inner_cells = 0;
+    for (const Tile& tile : planTiles({side, side, side}, 14, 132, all).inner) {
+      for (const Box& box : tile.boxes()) inner_cells += static_cast<double>(box.cells());
+    }
+    // What jobscripts/scaling_model.py counts on.
+    EXPECT_GE(inner_cells, (side - 60.0) * (side - 28) * (side - 24)) << side;
+  }
+}
+
 TEST(Tiles, GiveEveryWorkerNearlyTheSameShare) {
   constexpr int kWorkers = 132;
   for (int side = 48; side <= 400; side += 9) {

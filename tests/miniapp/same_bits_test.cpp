@@ -172,7 +172,7 @@ TEST(OneRank, SignedZerosAndEqualRisesGiveTheSameBits) {
 }
 
 TEST(OneRank, TilesThatOverlapTheHaloGiveTheSameBits) {
-  const Problem problem{{"mesh.cells=[67,31,37]", "time.max_steps=2"},
+  const Problem problem{{"mesh.cells=[67,31,49]", "time.max_steps=2"},
                         {10, 3}};  // large enough for inner tiles
   const Outcome expected = referenceFor(problem);
   for (const char* overlap : {"parallel.overlap=true", "parallel.overlap=false"}) {

@@ -14,11 +14,11 @@ using runtime::divideUp;
 /// Longer tiles save nothing more, and drift apart so that they stop sharing their rims in cache.
 constexpr int kLongestTile = 192;
 /// The thickness of the tiles that wait for a late z face.
-constexpr int kCapPlanes = 8;
+constexpr int kCapPlanes = 12;
 /// The halo leaves when the last outer tile ends, which a long one would put off.
 constexpr int kLongestOuterTile = 128;
-/// A block of fewer rounds of tiles would lose more to caps and short tiles than it gained.
-constexpr int kRoundsToReshape = 3;
+/// With fewer planes than this for each worker, caps and short tiles would cost more than they hid.
+constexpr int kPlanesToReshape = 75;
 
 /// Tiles through all planes. The bands of rows are laid end to end, and cut wherever a warp is full.
 std::vector<Tile> columnsOf(const Int3& size, int bands) {
@@ -87,7 +87,7 @@ std::vector<int> evenLayers(int planes, int longest) {
 /// shrink, since the messages put the workers out of step and the last tiles should be short.
 std::vector<int> taperedLayers(int planes, std::array<bool, 2> late, double columns_per_worker) {
   constexpr int kShortest = 2 * kCapPlanes;
-  const double share = 0.6 * std::min(columns_per_worker, 1.0);
+  const double share = 0.8 * std::min(columns_per_worker, 1.0);
   std::vector<int> layers;
   if (late[0]) layers.push_back(kCapPlanes);
   for (int left = planes - kCapPlanes * (int{late[0]} + int{late[1]}); left > 0; left -= layers.back())
@@ -128,17 +128,16 @@ TilePlan planTiles(const Int3& size, int height, int workers, const LateFaces& l
   };
 
   std::vector<Tile> columns = columnsOf(size, bands);
-  const std::vector<Tile> even = cutToEndSoonest(columns, workers);
   if (late == LateFaces{} || size[2] < 4 * kCapPlanes ||
-      std::ssize(even) <= std::int64_t{kRoundsToReshape} * workers) {
-    std::ranges::for_each(even, add);
+      std::ssize(columns) * size[2] < std::int64_t{kPlanesToReshape} * workers) {
+    std::ranges::for_each(cutToEndSoonest(columns, workers), add);
     return plan;
   }
 
   const auto at_sides = std::stable_partition(columns.begin(), columns.end(), [&](const Tile& column) {
     return !readsLateCells(column, size, {late[0], late[1], {}});
   });
-  addLayers({at_sides, columns.end()}, evenLayers(size[2], kLongestOuterTile));
+  addLayers({at_sides, columns.end()}, evenLayers(size[2], std::min(size[2] / 3, kLongestOuterTile)));
   columns.erase(at_sides, columns.end());
   addLayers(columns, taperedLayers(size[2], late[2], static_cast<double>(columns.size()) / workers));
   return plan;
