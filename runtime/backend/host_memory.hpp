@@ -20,7 +20,8 @@ using Pages = std::unique_ptr<std::byte, FreePages>;
 /// The same with an owner. Throws OutOfMemory.
 Pages makePages(std::size_t bytes);
 
-/// What the node can give without swapping: free memory and the cache that can be dropped.
+/// What the node can give without swapping: free memory and the cache that can be dropped, at most the
+/// control group's limit.
 std::size_t availableHostBytes();
 
 }  // namespace brisant::runtime

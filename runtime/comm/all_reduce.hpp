@@ -1,4 +1,4 @@
-// Joining the ranks' results. Each call is collective, blocks, and is exactly one MPI_Allreduce.
+// Joining the ranks' results. Each call is collective and blocks: one MPI_Allreduce, or none on one rank.
 #pragma once
 
 #include <brisant/comm/communicator.hpp>

@@ -104,8 +104,6 @@ std::string whyNoNccl() {
 }
 
 std::unique_ptr<Transport> makeNcclTransport(const Communicator& ranks, Runner& runner) {
-  if (const std::string cause = whyNot(TransportKind::Nccl, runner.backend()); !cause.empty())
-    throw TransportError(cause);
   return std::make_unique<NcclTransport>(ranks, runner);
 }
 

@@ -2,6 +2,7 @@
 #include <brisant/comm/all_reduce.hpp>
 #include <brisant/comm/probe.hpp>
 #include <brisant/core/stopwatch.hpp>
+#include <map>
 
 namespace brisant::runtime {
 namespace {
@@ -24,16 +25,18 @@ struct Payload {
 struct WritePayload {
   Payload payload;
   double* values;
+  std::int64_t earlier = 0;  ///< The values in earlier messages to the same peer.
   BRISANT_INLINE void operator()(std::int64_t place) const {
-    values[place] = bitCast<double>(payload.bits(place));
+    values[place] = bitCast<double>(payload.bits(earlier + place));
   }
 };
 
 struct IsChanged {
   Payload payload;
   const double* values;
+  std::int64_t earlier;
   BRISANT_INLINE int operator()(std::int64_t place) const {
-    return bitCast<std::uint64_t>(values[place]) != payload.bits(place) ? 1 : 0;
+    return bitCast<std::uint64_t>(values[place]) != payload.bits(earlier + place) ? 1 : 0;
   }
 };
 
@@ -80,9 +83,11 @@ class Prober {
   }
 
   void write(int sample) const {
+    std::map<int, std::int64_t> sent;
     for (const auto& [peer, start, count] : traffic_.sends) {
       forEach(RunCommand(queue_, "write payload"), count,
-              WritePayload{{rank_, peer, sample}, exchange_->outbox().data() + start});
+              WritePayload{{rank_, peer, sample}, exchange_->outbox().data() + start, sent[peer]});
+      sent[peer] += count;
     }
     queue_.barrier();
   }
@@ -100,9 +105,11 @@ class Prober {
   }
 
   void check(int sample) {
+    std::map<int, std::int64_t> received;
     for (const auto& [peer, start, count] : traffic_.receives) {
       reduceValues("check payload", changed_, count,
-                   IsChanged{{peer, rank_, sample}, exchange_->inbox().data() + start});
+                   IsChanged{{peer, rank_, sample}, exchange_->inbox().data() + start, received[peer]});
+      received[peer] += count;
       if (changed_.value() == 1 &&
           std::count(result_.wrong_senders.begin(), result_.wrong_senders.end(), peer) == 0)
         result_.wrong_senders.push_back(peer);

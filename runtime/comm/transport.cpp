@@ -17,7 +17,7 @@ Exchange::Exchange(const RunQueue& queue, const Traffic& traffic)
 
 Exchange::~Exchange() {
   try {
-    queue().barrier();
+    detail::awaitQuietly(queue());
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a lost device has no work left
   }
 }
@@ -47,6 +47,7 @@ std::string whyNot(TransportKind kind, Backend backend) {
 
 std::unique_ptr<Transport> makeTransport(TransportKind kind, const Communicator& ranks, Runner& runner,
                                          TransportOptions options) {
+  if (const std::string cause = whyNot(kind, runner.backend()); !cause.empty()) throw TransportError(cause);
   switch (kind) {
     case TransportKind::Staged: return detail::makeStagedTransport(ranks, options);
     case TransportKind::Direct: return detail::makeDirectTransport(ranks);

@@ -50,7 +50,8 @@ class Exchange {
   Span<double> inbox() const { return inbox_.span(); }
   const RunQueue& queue() const { return outbox_.queue(); }
 
-  /// Sends what the queue's work so far leaves in the outbox. Does not block.
+  /// Sends what the queue's work so far leaves in the outbox. Does not block. Over MPI the messages move
+  /// only in finish(): leave the outbox alone until then, and put work that should overlap on another queue.
   virtual void start() = 0;
   /// Later work on the queue sees the inbox, and may write the outbox. It may block until the messages
   /// have arrived. Both calls throw TransportError.

@@ -1,4 +1,4 @@
-// The atomic operations and fences that the grid reduction is made of. AtomicRef is the general tool.
+// Atomic operations and fences for reductions and tuned kernels. AtomicRef is the general tool.
 #pragma once
 
 #include <brisant/core/portability.hpp>

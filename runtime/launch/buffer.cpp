@@ -4,16 +4,12 @@
 #include <cstring>
 
 namespace brisant::runtime::detail {
-namespace {
 
-/// Unlike a barrier, it leaves the queue's failure for whoever should hear of it.
 void awaitQuietly(const RunQueue& queue) {
   const RunEvent done(queue.runner());
   queue.record(done);
   done.wait();
 }
-
-}  // namespace
 
 const RunQueue& BufferRelease::queue() const {
   if (!owner || !hasQueue())

@@ -22,6 +22,9 @@ enum class Source : std::uint8_t {
 
 namespace detail {
 
+/// Unlike a barrier, it leaves the queue's failure for whoever should hear of it.
+void awaitQuietly(const RunQueue& queue);
+
 /// Frees a buffer's bytes in the order of its queue.
 struct BufferRelease {
   std::optional<RunQueue> owner;
@@ -94,7 +97,8 @@ class Buffer {
     }
   }
 
-  /// Sets every element, in queue order. It may wait for earlier work, unless the value is all zero bytes.
+  /// Sets every element, in queue order. It may wait for earlier work, unless the value is all zero bytes and
+  /// the resource is not Host.
   void fill(const T& value) const {
     if (!memory_) return;
     detail::fillBytes(queue(), resource(), {static_cast<std::byte*>(memory_.get()), bytes()},
