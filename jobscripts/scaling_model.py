@@ -18,7 +18,7 @@ Block = tuple[float, ...]
 BYTES_PER_CELL = 40
 GHOST_LAYERS = 2
 NEIGHBOURS = 26
-# How far in from each face the GPU's tiles wait for the halo, along x, y and z.
+# How far in from each face the GPU's tiles wait for the halo at most, along x, y and z.
 OUTER_TILE_DEPTH = (30, 14, 12)
 # A smaller block's tiles all run at once, so that none is left to hide the halo behind.
 LEAST_CELLS_TO_HIDE = 160**3

@@ -46,6 +46,8 @@ void compareRank(const RankResult& now, const RankResult& then, const Acceptance
   change.host_link =
       judge("rate to its GPU", ratio(now.upload_bytes_per_second, then.upload_bytes_per_second),
             limits.linkMarginOn("cuda"));
+  judge("rate from its GPU", ratio(now.download_bytes_per_second, then.download_bytes_per_second),
+        limits.linkMarginOn("cuda"));
 }
 
 void compareLinks(const std::vector<LinkResult>& now, const std::vector<LinkResult>& then,

@@ -97,6 +97,10 @@ class Stages {
     });
   }
 
+  bool linksWork() const {
+    return std::ranges::all_of(findings_.links, &std::string::empty, &LinkResult::error);
+  }
+
   void tryLinks() {
     const Config config = jointCase(ranks_.size(), size_, options_.overrides);
     runtime::Runner runner(session_.place);
@@ -114,11 +118,13 @@ class Stages {
       std::ranges::copy(tryRound(round, findings_.ranks, ranks_, *path.transport, runner),
                         std::back_inserter(links));
       save(false);
-      if (std::ranges::all_of(links, &std::string::empty, &LinkResult::error)) continue;
+      if (!linksWork()) break;
+    }
+    if (linksWork()) retrySlowLinks(rounds, *path.transport, runner);
+    if (!linksWork()) {
       std::ignore = path.transport.release();  // it cannot be used or destroyed now
       return;
     }
-    retrySlowLinks(rounds, *path.transport, runner);
     findings_.allreduce = tryAllReduce(ranks_);
     if (findLinkFaults(links, options_.limits).empty()) path.requireWorking();
   }
@@ -141,11 +147,13 @@ class Stages {
       auto row = rows.begin();
       for (const LinkResult& second : tryRound(again, findings_.ranks, ranks_, transport, runner)) {
         LinkResult& first = **row++;
+        first.error = second.error;
+        if (!second.error.empty()) continue;
         first.bytes_per_second = std::max(first.bytes_per_second, second.bytes_per_second);
         first.latency_seconds = std::min(first.latency_seconds, second.latency_seconds);
         if (first.wrong_senders.empty()) first.wrong_senders = second.wrong_senders;
-        first.error = second.error;
       }
+      if (!linksWork()) return;
     }
   }
 

@@ -11,13 +11,13 @@ constexpr std::size_t kMostRows = 32;
 constexpr std::size_t kMostFaults = 64;
 
 void printRows(const std::vector<RankResult>& results, const std::vector<Fault>& faults) {
-  say("{:>5}  {:<16} {:<7} {:<13} {:>9} {:>11} {:>7}  {:<32}  {}", "rank", "host", "backend", "pci_id",
+  say("{:>5}  {:<16} {:<7} {:<13} {:>9} {:>12} {:>7}  {:<32}  {}", "rank", "host", "backend", "pci_id",
       "hydro/s", "conduction/s", "repeats", "digest", "verdict");
   for (const RankResult& result : results) {
     const auto fault = std::ranges::find_if(faults, [&](const Fault& one) {
       return one.rank ? one.rank == result.rank : std::ranges::count(one.hosts, result.host) > 0;
     });
-    say("{:>5}  {:<16} {:<7} {:<13} {:>9.3} {:>11.3} {:>7}  {:<32}  {}", result.rank, result.host,
+    say("{:>5}  {:<16} {:<7} {:<13} {:>9.3} {:>12.3} {:>7}  {:<32}  {}", result.rank, result.host,
         result.backend, result.pci_id.empty() ? "-" : result.pci_id, result.hydro.rate,
         result.conduction.rate, result.hydro.repeats + result.conduction.repeats, result.hydro.digest,
         fault == faults.end() ? "ok" : fault->kind);

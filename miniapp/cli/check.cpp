@@ -20,6 +20,7 @@ Verdict check(const runtime::Communicator& ranks, const CheckOptions& options) {
     checkInitialState(config, config.mesh.copy().box());
 
     for (const std::string& notice : config.notices) say("# note: {}", notice);
+    if (options.machine.threads > 0) say("# note: --threads changes nothing that check reports");
     printListing(config.resolved + "\n");
     const MemoryNeed on_gpu = memoryNeed(config, split, runtime::Backend::Cuda);
     figure("ranks", product(split.ranks));

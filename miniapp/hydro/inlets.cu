@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <brisant/launch/loops.hpp>
 
 #include "hydro/inlets.hpp"
@@ -56,10 +55,6 @@ Inlets::Inlets(const Domain& domain, const HydroConfig& physics, const IdealGas&
     if (domain.mesh.touches(domain.block, axisOf(inlet.face), sideOf(inlet.face)))
       held_.push_back({inlet, toConserved(inlet.region.gas(), gas, physics.isSymmetric())});
   }
-}
-
-bool Inlets::liePast(int axis) const {
-  return std::ranges::any_of(held_, [&](const Held& held) { return axisOf(held.inlet.face) == axis; });
 }
 
 void Inlets::paint(const Field& state, double time) const {

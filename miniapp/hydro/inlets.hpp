@@ -13,8 +13,6 @@ class Inlets {
   Inlets(const Domain& domain, const HydroConfig& physics, const IdealGas& gas);
 
   bool empty() const { return held_.empty(); }
-  /// Whether one lies past either end of the block along a mesh axis.
-  bool liePast(int axis) const;
 
   /// Puts their gas in the ghost cells, over what the halo has left there. Does not block.
   void paint(const Field& state, double time) const;

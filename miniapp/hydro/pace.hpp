@@ -18,6 +18,11 @@ struct OuterLimits {
   }
 };
 
+/// A rate of zero leaves the step to max_dt.
+BRISANT_INLINE double allowedDt(double cfl, double rate, double max_dt) {
+  return max_dt < cfl / rate ? max_dt : cfl / rate;
+}
+
 /// What a GPU needs in order to go from one step to the next without a word from the host.
 struct Pace {
   OuterLimits limits;
@@ -29,8 +34,7 @@ struct Pace {
   /// The next step's dt, or zero where the host must decide: it may have to cut the step at the end of the
   /// run, or to say where the floors have first acted.
   BRISANT_INLINE double dtAfter(const Survey& survey) const {
-    const double allowed = cfl / limits.limitingRate(survey.signal_rate);
-    const double dt = max_dt < allowed ? max_dt : allowed;
+    const double dt = allowedDt(cfl, limits.limitingRate(survey.signal_rate), max_dt);
     return (has_floored || survey.floored_cells == 0) && 2 * dt < time_left ? dt : 0;
   }
 };

@@ -12,7 +12,7 @@ constexpr double kFaceCost = 10;
 /// The cells that the GPU's tallest tiles compute for a block, margins and rims included. A CPU's sweep has
 /// the same preferences.
 double sweptCells(const Mesh& mesh, const Int3& block) {
-  constexpr int kTileHeight = 14;
+  constexpr int kTileHeight = Tile::kMostWarps - 2;
   std::vector<int> lengths;
   for (int axis = 0; axis < 3; ++axis) {
     if (mesh.active(axis)) lengths.push_back(block[axis]);

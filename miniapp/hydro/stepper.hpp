@@ -49,7 +49,8 @@ struct StepOrder {
 class Stepper {
  public:
   virtual ~Stepper() = default;
-  /// Writes `out`, and may fill the ghost cells of `in`. Blocks; collective.
+  /// Writes `out`, and may fill the ghost cells of `in`. Blocks; collective. Given `next`, it may
+  /// return with a kernel still overwriting `in`.
   virtual Survey run(const StepOrder& order) = 0;
   /// For when the next step will not start from the last one's result.
   virtual void forgetHalo() {}

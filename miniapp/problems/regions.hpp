@@ -6,7 +6,7 @@
 namespace brisant {
 
 /// The input's regions, each with a pressure: an energy is spread over the cells in its shape.
-/// Throws a Failure if there are none.
+/// Throws a Failure if such a shape holds no cell.
 std::vector<Region> regionsWithPressure(const Config& config);
 
 /// Throws a Failure that names the first cell of `box` that no region covers.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "hydro/pace.hpp"
 #include "input/config.hpp"
 #include "state/progress.hpp"
 #include "support/errors.hpp"
@@ -33,9 +34,9 @@ inline bool reachesMultiple(const Progress& before, const Progress& after, doubl
   return after.dt >= interval || multiples(after) > multiples(before);  // a tiny interval overflows these
 }
 
-/// Where the next step leads. A signal rate of zero leaves the step to time.max_dt.
+/// Where the next step leads.
 inline Progress nextStep(Progress progress, const TimeConfig& limits, double signal_rate) {
-  const double dt = std::min(limits.cfl / signal_rate, limits.max_dt);
+  const double dt = allowedDt(limits.cfl, signal_rate, limits.max_dt);
   const double unhindered = progress.time + dt;
   if (unhindered == progress.time) {
     throw runFailure("at step {} the time step has collapsed to {:g}, which no longer moves the time, {:g}",

@@ -124,8 +124,7 @@ void requireFit(const Config& config, const Split& split, runtime::Runner& runne
     throw config.origins.fault(
         "mesh.cells",
         fmt::format("the mesh does not fit: a rank needs {} bytes ({:.1f} GiB) of {} memory, and {} bytes "
-                    "are free for "
-                    "each of the {} there; use more ranks or fewer cells",
+                    "are free for each rank there (ranks: {}); use more ranks or fewer cells",
                     bytes, static_cast<double>(bytes) / 0x1p30, toString(resource), share, ranks));
   };
   const MemoryNeed need =

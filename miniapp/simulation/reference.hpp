@@ -1,10 +1,12 @@
 // Judging a finished run by its [reference].
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
 #include "simulation/copy_check.hpp"
+#include "simulation/verdict.hpp"
 
 namespace brisant {
 
@@ -13,6 +15,12 @@ struct ReferenceCheck {
   bool held;
   std::string detail;  ///< What was found, and what was wanted.
 };
+
+/// Of a finished run.
+inline Verdict verdictOf(const std::vector<ReferenceCheck>& checks) {
+  if (checks.empty()) return Verdict::Done;
+  return std::ranges::all_of(checks, &ReferenceCheck::held) ? Verdict::Pass : Verdict::Fail;
+}
 
 struct Judgement {
   std::vector<std::pair<std::string, double>> errors;  ///< Against an exact solution, by name.

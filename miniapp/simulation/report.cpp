@@ -92,12 +92,6 @@ Json conductionReport(const Simulation& simulation, const ConductionStats& stats
            stats.iterations > 0 ? seconds / static_cast<double>(stats.iterations) : 0.0}};
 }
 
-Verdict verdictOf(const Simulation& simulation, const Judgement& judgement) {
-  if (!simulation.finished()) return Verdict::Stopped;
-  if (judgement.checks.empty()) return Verdict::Done;
-  return std::ranges::all_of(judgement.checks, &ReferenceCheck::held) ? Verdict::Pass : Verdict::Fail;
-}
-
 Json totalsReport(const Totals& totals) {
   Json named;
   for (int v = 0; v < kVariables; ++v) named[kVariableNames[v].total] = totals.conserved[v];
@@ -191,7 +185,7 @@ Summary summarise(Simulation& simulation, const LoopMeter& loop, const Reference
     summary.cell_updates_per_joule = static_cast<double>(product(simulation.config().mesh.cells)) *
                                      static_cast<double>(loop.steps()) / *summary.joules;
   if (simulation.finished()) summary.judgement = judge(simulation, reference, summary.digest);
-  summary.verdict = verdictOf(simulation, summary.judgement);
+  summary.verdict = simulation.finished() ? verdictOf(summary.judgement.checks) : Verdict::Stopped;
   return summary;
 }
 

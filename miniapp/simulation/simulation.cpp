@@ -80,7 +80,6 @@ void Simulation::start() {
 
 void Simulation::resume(const Progress& progress) {
   progress_ = progress;
-  first_floor_.clear();
   if (hydro_) hydro_->forgetHalo();
   forgetEarlyStep();
   state_.buffer().prefetch(runtime::MemorySide::Device);
@@ -94,7 +93,8 @@ Request Simulation::step(Request mine) {
   const double start = progress_.time;
   progress_ = nextStep(progress_, config_.time, hydro_ ? hydro_->limits().limitingRate(signal_rate_) : 0);
   Survey survey;
-  if (hydro_) survey = hydro_->advance(state_, start, progress_.dt, nextPace());
+  if (hydro_)
+    survey = hydro_->advance(state_, start, progress_.dt, mine == Request::Stop ? std::nullopt : nextPace());
   if (conduction_) {
     const Survey conducted = conduct();
     survey = {conducted.signal_rate, survey.floored_cells + conducted.floored_cells};
@@ -115,6 +115,7 @@ void Simulation::awaitEarlyStep() {
 
 void Simulation::forgetEarlyStep() const {
   if (hydro_) hydro_->forgetEarlyStep();
+  first_floor_.clear();  // which that step may have marked
 }
 
 Survey Simulation::conduct() {

@@ -16,8 +16,8 @@ namespace brisant {
 /// What a rank asks of all the others. The strongest request wins.
 enum class Request : std::uint8_t { None, Checkpoint, Stop };
 
-/// A state and the physics that advances it. It knows nothing of files. Every call that is not const
-/// is collective.
+/// A state and the physics that advances it. It knows nothing of files. Every call that changes or
+/// measures the state is collective.
 class Simulation {
  public:
   /// Throws a Failure, before it allocates, if the input does not suit these ranks or this machine.
@@ -34,8 +34,8 @@ class Simulation {
   /// strongest one at the same step and at no cost. Throws a Failure if the state turns unphysical.
   Request step(Request mine = Request::None);
 
-  /// One rank's GPU starts each step before it is asked to. Wait for it before timing anything else on the
-  /// queue, and forget it after changing a cell of state().
+  /// In a job of one rank, a GPU may start each step before it is asked to. Wait for that step before timing
+  /// anything else on the queue, and forget it after changing a cell of state(). Neither call is collective.
   void awaitEarlyStep();
   void forgetEarlyStep() const;
 
@@ -50,7 +50,7 @@ class Simulation {
   const Progress& progress() const { return progress_; }
   const HydroOptions& options() const { return options_; }
   const HaloPath& haloPath() const { return halo_path_; }
-  /// The warps in a work group of the hydro kernel; zero if it has none.
+  /// The most warps in a work group of the hydro kernel; zero if it has none.
   int tileRows() const { return hydro_ ? hydro_->tileRows() : 0; }
   /// Since this object was made; null without conduction.
   const ConductionStats* conductionStats() const { return conduction_ ? &conduction_->stats() : nullptr; }

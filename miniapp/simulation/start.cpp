@@ -109,10 +109,7 @@ void takeFolder(Simulation& simulation, OutputFolder& folder, const StartOptions
 
 }  // namespace
 
-Verdict Start::verdict() const {
-  if (checks.empty()) return Verdict::Done;
-  return std::ranges::all_of(checks, &ReferenceCheck::held) ? Verdict::Pass : Verdict::Fail;
-}
+Verdict Start::verdict() const { return verdictOf(checks); }
 
 void checkStart(const runtime::Communicator& ranks, const Config& config, const OutputFolder& folder,
                 const StartOptions& options) {

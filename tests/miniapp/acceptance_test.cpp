@@ -140,6 +140,17 @@ TEST(Baseline, FollowsAGpuToAnotherHostByItsUuidAndTakesANewOneByItsSlot) {
   EXPECT_THAT(changes.regressions[0].hosts, ElementsAre("other"));
 }
 
+TEST(Baseline, HoldsBothDirectionsOfTheLinkToTheGpu) {
+  Baseline then{healthyGpus(2), {}};
+  for (RankResult& rank : then.ranks) rank.upload_bytes_per_second = rank.download_bytes_per_second = 50e9;
+  std::vector<RankResult> now = then.ranks;
+  now[0].upload_bytes_per_second = now[1].download_bytes_per_second = 10e9;
+  const Changes changes = changesSince(then, now, {}, {});
+  ASSERT_EQ(changes.regressions.size(), 2U);
+  EXPECT_THAT(changes.regressions[0].text, HasSubstr("rate to its GPU"));
+  EXPECT_THAT(changes.regressions[1].text, HasSubstr("rate from its GPU"));
+}
+
 std::vector<std::string> hostsWith(int hosts, int ranks_each) {
   std::vector<std::string> names(static_cast<std::size_t>(hosts) * ranks_each);
   for (int rank = 0; rank < std::ssize(names); ++rank)

@@ -134,6 +134,13 @@ def test_all_copies_of_a_repeated_mesh_are_drawn():
     assert draw("line", "out")[0].lines[0].get_xdata().tolist() == np.arange(-0.75, 3, 0.5).tolist()
 
 
+def test_a_repeated_mesh_is_centred_on_its_first_copy():
+    mesh = table("mesh", cells=[3, 3, 1], upper=[3, 3, 1], repeat=[2, 2, 1]) + table("time", end=0)
+    attempt(mesh + region("all", 1, 1) + region("box", 2, 1, lower=[1, 1, 0], upper=[2, 2, 1])).done()
+    (density,) = draw("line", "out", "--fields", "density")
+    assert density.lines[0].get_ydata().tolist() == [1, 2, 1, 1, 2, 1]
+
+
 def test_the_history_shows_its_columns():
     attempt(shipped("sod")).expect(0, "PASS")
     (axes,) = draw("history", "out", "--columns", "momentum_x")

@@ -1,4 +1,4 @@
-#include "hydro/tiling.hpp"
+#include "hydro/cpu/tiling.hpp"
 
 #include <algorithm>
 #include <limits>

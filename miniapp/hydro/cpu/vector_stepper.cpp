@@ -2,10 +2,10 @@
 #include <numeric>
 
 #include "hydro/cpu/dispatch.hpp"
+#include "hydro/cpu/tiling.hpp"
 #include "hydro/cpu/vector_sweep.hpp"
 #include "hydro/inlets.hpp"
 #include "hydro/stepper.hpp"
-#include "hydro/tiling.hpp"
 #include "state/survey.hpp"
 
 namespace brisant {

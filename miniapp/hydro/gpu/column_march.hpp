@@ -1,6 +1,6 @@
 // A work group owns a tile and marches up it along z, a plane at a time. A warp is a row of the plane, with a
 // thread for each cell. The outermost threads (the rim) only reconstruct, so that the cells inside have both
-// sides of every face; the ring of cells past the rim is only read.
+// sides of every face; the ring of cells past the rim is only read. Without a y axis a tile is one warp.
 //
 //     neighbours in x   slopes through local memory, faces and fluxes by shuffle
 //     neighbours in y   through local memory, behind two split barriers
@@ -29,6 +29,7 @@ class ColumnMarch {
   static constexpr bool kHasY = Scheme::kHasY;
   static constexpr int kLanes = runtime::kWarpSize;
   static_assert(kHasY == Memory::kHasY);
+  static_assert(2 * Rows <= kLanes, "one warp fills the ring's sides");
 
  public:
   BRISANT_INLINE ColumnMarch(const runtime::WorkGroup& group, const Step& step, const BlockEnds& ends,
@@ -82,7 +83,8 @@ class ColumnMarch {
     }
   }
 
-  /// Reconstructs plane k. The flux under it is the last that the cell below was waiting for.
+  /// Reconstructs plane k. The flux under it is the last that the cell below was waiting for. At plane 0
+  /// that cell is computed from unset values, and dropped.
   BRISANT_INLINE Reconstruction<double> completeBelow(int k) {
     const auto below = afterY(k);
     const Reconstruction<double> cell = reconstruct(k);
@@ -126,7 +128,8 @@ class ColumnMarch {
     }
   }
 
-  // Plane -1 takes the first round of each barrier, though it leaves neither faces nor fluxes.
+  // Plane -1 takes the first round of each barrier, though it leaves neither faces nor fluxes. The plane past
+  // the last opens a round that nobody awaits.
   BRISANT_INLINE void awaitFaces(int k) const { memory_.faces_left.wait(k + 1); }
   BRISANT_INLINE void awaitFluxes(int k) const { memory_.fluxes_left.wait(k + 1); }
 

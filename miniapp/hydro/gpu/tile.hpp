@@ -17,6 +17,9 @@ struct Tile {
     int width, height;
   };
 
+  /// Sixteen warps on a multiprocessor give a thread 128 registers, about the fewest that the step can do
+  /// with.
+  static constexpr int kMostWarps = 16;
   static constexpr int kMostPatches = 4;
   static constexpr int kMargins = 2 * kGhostLayers;
   /// For the patches and their margins: a warp's lanes, and a cell on either side that is only read.

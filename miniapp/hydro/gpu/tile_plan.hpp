@@ -9,7 +9,7 @@ namespace brisant {
 using LateFaces = std::array<std::array<bool, 2>, 3>;
 
 struct TilePlan {
-  std::vector<Tile> inner;  ///< These read no late ghost cell.
+  std::vector<Tile> inner;  ///< No result of these depends on a late ghost cell.
   std::vector<Tile> outer;
   int height;  ///< Of the tallest patch.
 };

@@ -180,11 +180,11 @@ std::unique_ptr<Stepper> makeTiledStepper(const Domain& domain, const SweepFrame
                                           const HydroOptions& options, Timers& timers) {
   return withScheme(options.scheme(frame), [&](auto chosen) -> std::unique_ptr<Stepper> {
     using Scheme = typename decltype(chosen)::type;
-    // Sixteen warps on a multiprocessor give a thread 128 registers, the fewest with which nothing spills.
     if constexpr (Scheme::kHasY) {
-      return tallestThatFits<Scheme, 16, 12, 5>(domain, frame, options, timers);  // 128, 98 and 44 KiB
+      return tallestThatFits<Scheme, Tile::kMostWarps, 12, 5>(domain, frame, options,
+                                                              timers);  // 128, 98 and 44 KiB
     } else {
-      return std::make_unique<TiledStepper<Scheme, 1, 16>>(domain, frame, options, timers);
+      return std::make_unique<TiledStepper<Scheme, 1, Tile::kMostWarps>>(domain, frame, options, timers);
     }
   });
 }

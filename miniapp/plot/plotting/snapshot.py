@@ -78,9 +78,9 @@ class Snapshot:
         return int(np.abs(self.centers(axis) - position).argmin())
 
     def focus(self) -> Array:
-        """Where the problem is centred: on its last sphere, Noh's origin, or the middle of the box."""
+        """Where the problem is centred: on its last sphere, Noh's origin, or the first copy's middle."""
         spheres = [region["center"] for region in self.input.get("region", []) if "center" in region]
-        point = spheres[-1] if spheres else (self.lower + self.upper) / 2
+        point = spheres[-1] if spheres else (self.lower + self.input["mesh"]["upper"]) / 2
         if self.input.get("initial", {}).get("problem") == "noh":
             point = [0, 0, 0]
         return np.asarray(np.clip(point, self.lower, self.upper), dtype=np.float64)
