@@ -1,7 +1,7 @@
 """`brisant accept` as a ReFrame test, on the partitions that a site's configuration describes.
 
     reframe -c jobscripts/reframe_accept.py -r -S num_tasks=8 -S num_tasks_per_node=4 \\
-        -S num_gpus_per_node=4 -S backend=cuda -S min_rate=13e9 --performance-report
+        -S num_gpus_per_node=4 -S backend=cuda -S min_rate=15e9 --performance-report
 """
 
 import shlex

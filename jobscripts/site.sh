@@ -26,4 +26,4 @@ checkpoint_seconds=1800 # unless the input sets checkpoint.every_seconds
 # For health_check.sh.
 health_drains=no # yes lets it drain a node that fails
 health_folder=/var/log/brisant
-health_options=() # for `brisant accept`, such as (--min-rate 13e9 --expect-gpus 8)
+health_options=() # for `brisant accept`, such as (--min-rate 15e9 --expect-gpus 8)

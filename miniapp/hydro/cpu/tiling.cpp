@@ -11,10 +11,10 @@ using runtime::divideUp;
 /// What starting and ending a tile costs, in planes: it reconstructs one below and one above.
 constexpr double kPlanesLostPerTile = 2.5;
 /// Longer tiles save nothing more.
-constexpr int kLongestTile = 192;
+constexpr int kMostPlanes = 192;
 
 int bestLayerCount(std::int64_t columns, int planes, int workers) {
-  const int fewest = divideUp(planes, kLongestTile);
+  const int fewest = divideUp(planes, kMostPlanes);
   int best = fewest;
   double least = std::numeric_limits<double>::infinity();
   for (int layers = fewest; layers <= std::min(planes, fewest + 4 * workers); ++layers) {
