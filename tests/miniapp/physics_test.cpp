@@ -148,8 +148,7 @@ TEST(Floors, CountEveryChangeAndLeaveACellFitToStepFrom) {
     for (int v = 0; v < kVariables; ++v) u[v] *= 2.5 * noise(5, sample, v) - 0.5;
     const Conserved<double> updated = u;
     Survey survey;
-    settle(
-        u, [&] { return before; }, kGas, rate, survey);
+    settle(u, [&] { return before; }, kGas, rate, survey);
     ASSERT_EQ(survey.floored_cells, std::ranges::equal(u.values, updated.values) ? 0 : 1);
     ASSERT_FALSE(needsRepair(u, kGas));
     ASSERT_TRUE(std::isfinite(survey.signal_rate));
@@ -166,8 +165,7 @@ TEST(Floors, NeverHideAValueThatIsNotFinite) {
       Conserved<double> u = good;
       u[v] = bad;
       Survey survey;
-      settle(
-          u, [&] { return good; }, kGas, {{1, 1, 1}, 3}, survey);
+      settle(u, [&] { return good; }, kGas, {{1, 1, 1}, 3}, survey);
       EXPECT_TRUE(std::isinf(survey.signal_rate)) << v << " " << bad;
     }
   }
