@@ -1,6 +1,7 @@
 // What only a kernel on the CPU can do: throw, sleep, or be caught misusing local memory. These run on the
 // CPU whichever back end is under test.
 #include <algorithm>
+#include <brisant/comm/transport.hpp>
 #include <brisant/launch/phases.hpp>
 #include <brisant/reduce/reduce_loops.hpp>
 #include <set>
@@ -47,6 +48,17 @@ TEST_F(HostKernelsTest, FreeingABufferLeavesTheQueuesFailureToBeHeard) {
     runner.pool(MemoryResource::Device).trim();
     EXPECT_EQ(runner.stats(MemoryResource::Device).bytes, 0U);
     EXPECT_TRUE(throwsSaying<Error>({"a bad cell"}, [&] { queue.barrier(); }));
+  }
+}
+
+TEST_F(HostKernelsTest, EndingAnExchangeLeavesTheQueuesFailureToBeHeard) {
+  const Communicator alone = Communicator::self();
+  for (const TransportKind kind : {TransportKind::Staged, TransportKind::Direct}) {
+    const auto transport = makeTransport(kind, alone, runner);
+    auto exchange = transport->plan(queue, {{{0, 0, 8}}, {{0, 0, 8}}});
+    forEach(RunCommand(queue), 1, [](std::int64_t) { throw Error("a bad cell"); });
+    exchange.reset();
+    EXPECT_TRUE(throwsSaying<Error>({"a bad cell"}, [&] { queue.barrier(); })) << toString(kind);
   }
 }
 

@@ -56,6 +56,32 @@ class TransportTest : public RuntimeTest {
 TEST_F(TransportTest, StagedThroughSharedMemory) { passRound(TransportKind::Staged); }
 TEST_F(TransportTest, StagedThroughMessages) { passRound(TransportKind::Staged, {.shares_memory = false}); }
 
+/// Puts each of two messages where the other belongs.
+struct Crossed final : Transport {
+  explicit Crossed(Transport& sound) : inner(sound) {}
+  TransportKind kind() const override { return inner.kind(); }
+  std::unique_ptr<Exchange> plan(const RunQueue& queue, const Traffic& traffic) override {
+    return inner.plan(queue, {traffic.sends, {traffic.receives[1], traffic.receives[0]}});
+  }
+
+  Transport& inner;
+};
+
+TEST_F(TransportTest, AProbeTellsOnePeersMessagesApart) {
+  const Traffic twins{{{next, 0, kShort}, {next, kShort, kShort}},
+                      {{before, 0, kShort}, {before, kShort, kShort}}};
+  const auto sound = makeTransport(TransportKind::Staged, ranks, runner);
+  Crossed crossed(*sound);
+  EXPECT_FALSE(probe(*sound, queue, twins, ranks.rank(), ranks).any_wrong);
+  EXPECT_EQ(probe(crossed, queue, twins, ranks.rank(), ranks).wrong_senders, std::vector{before});
+}
+
+TEST_F(TransportTest, NcclIsRefusedOnTheCpu) {
+  Runner cpu({.backend = Backend::Cpu});
+  EXPECT_TRUE(throwsSaying<TransportError>({"needs the cuda back end"},
+                                           [&] { makeTransport(TransportKind::Nccl, ranks, cpu); }));
+}
+
 using DirectTransportTest = TransportTest;
 TEST_F(DirectTransportTest, Works) {
   if (const std::string cause = whyNot(TransportKind::Direct, runner.backend()); !cause.empty())
