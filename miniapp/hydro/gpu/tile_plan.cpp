@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <optional>
 #include <queue>
 #include <utility>
 
@@ -42,9 +41,8 @@ std::vector<Tile> columnsOf(const Int3& size, int bands) {
 }
 
 /// Cuts the columns as the GPU will deal them out, each tile to the worker that is free first, so that all
-/// end by the deadline. Nothing if they cannot. Columns take turns, which keeps neighbours level.
-std::optional<std::vector<Tile>> cutToDeadline(const std::vector<Tile>& columns, int workers,
-                                               std::int64_t deadline) {
+/// end by the deadline. No tiles if they cannot. Columns take turns, which keeps neighbours level.
+std::vector<Tile> cutToDeadline(const std::vector<Tile>& columns, int workers, std::int64_t deadline) {
   const int planes = columns.front().planes;
   const int longest = divideUp(planes, divideUp(planes, kLongestTile));
   std::priority_queue<std::int64_t> time_left(
@@ -52,7 +50,7 @@ std::optional<std::vector<Tile>> cutToDeadline(const std::vector<Tile>& columns,
   std::vector<Tile> tiles = columns;
   for (std::size_t next = 0; next < tiles.size(); ++next) {
     const std::int64_t room = time_left.top() - Tile::kPlanesLost;
-    if (room < 1) return std::nullopt;
+    if (room < 1) return {};
     Tile rest = tiles[next];
     const int taken = static_cast<int>(std::min<std::int64_t>({rest.planes, longest, room}));
     time_left.pop();
@@ -68,12 +66,12 @@ std::optional<std::vector<Tile>> cutToDeadline(const std::vector<Tile>& columns,
 std::vector<Tile> cutToEndSoonest(const std::vector<Tile>& columns, int workers) {
   std::int64_t too_soon = 0;
   std::int64_t enough = std::ssize(columns) * columns.front().planes / workers + 1;
-  while (!cutToDeadline(columns, workers, enough)) too_soon = std::exchange(enough, 2 * enough);
+  while (cutToDeadline(columns, workers, enough).empty()) too_soon = std::exchange(enough, 2 * enough);
   while (enough - too_soon > 1) {
     const std::int64_t middle = std::midpoint(too_soon, enough);
-    (cutToDeadline(columns, workers, middle) ? enough : too_soon) = middle;
+    (cutToDeadline(columns, workers, middle).empty() ? too_soon : enough) = middle;
   }
-  return cutToDeadline(columns, workers, enough).value();
+  return cutToDeadline(columns, workers, enough);
 }
 
 std::vector<int> evenLayers(int planes, int longest) {
