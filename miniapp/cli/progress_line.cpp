@@ -3,12 +3,17 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
+#include <csignal>
 #include <cstdlib>
 
 #include "support/console.hpp"
 
 namespace brisant::cli {
 namespace {
+
+// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): a handler can reach nothing else
+std::atomic<bool> was_woken = false;
 
 /// mpirun gives its ranks a pseudo-terminal even when its own output goes to a file.
 bool writesToTerminal() {
@@ -18,7 +23,13 @@ bool writesToTerminal() {
 }  // namespace
 
 ProgressLine::ProgressLine(const Simulation& simulation, const LoopMeter& loop, bool enabled)
-    : simulation_(simulation), loop_(loop), enabled_(enabled), in_place_(writesToTerminal()) {}
+    : simulation_(simulation), loop_(loop), enabled_(enabled), in_place_(writesToTerminal()) {
+  if (!enabled_) return;
+  struct sigaction action{};
+  action.sa_handler = [](int) { was_woken = true; };
+  action.sa_flags = SA_RESTART;
+  sigaction(SIGCONT, &action, nullptr);
+}
 
 ProgressLine::~ProgressLine() {
   if (line_is_open_) emit(stdout, "\n");
@@ -30,6 +41,8 @@ void ProgressLine::update() {
   const double interval = in_place_ ? 0.2 : std::clamp(since_start_.seconds() / 10, 2.0, 60.0);
   if (since_shown_.seconds() < interval && !simulation_.finished()) return;
   since_shown_ = {};
+  // A launcher wakes a stopped rank in order to end it, when another has already printed the verdict.
+  if (was_woken.exchange(false) && !simulation_.finished()) return;
 
   const Progress& at = simulation_.progress();
   const auto left = static_cast<std::int64_t>(std::min(secondsLeft(), 1e9));

@@ -24,6 +24,16 @@ def test_a_stopped_rank_is_named(rank):
         job.result().failed(3, f"rank {rank} on {os.uname().nodename} went silent")
 
 
+def test_a_rank_that_is_woken_prints_no_progress_after_what_may_be_the_verdict():
+    with start(*ENDLESS) as job:
+        job.wait_until(is_running)
+        time.sleep(0.2)  # until the loop has begun
+        for number, seconds in [(signal.SIGSTOP, 2.5), (signal.SIGCONT, 0.2), (signal.SIGUSR1, 0)]:
+            job.process.send_signal(number)
+            time.sleep(seconds)
+        assert " left\n" not in job.result().stopped().out
+
+
 def test_a_rank_that_lives_but_sleeps_inside_mpi_is_named():
     command = run_command(*WATCHED, *sets("output.history_steps=1000000000"))
     execute(*launcher(2), *command, ":", "-n", 1, *faulty("sleep=500"), *command).failed(
