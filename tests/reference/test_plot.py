@@ -136,7 +136,8 @@ def test_all_copies_of_a_repeated_mesh_are_drawn():
 
 def test_a_repeated_mesh_is_centred_on_its_first_copy():
     mesh = table("mesh", cells=[3, 3, 1], upper=[3, 3, 1], repeat=[2, 2, 1]) + table("time", end=0)
-    attempt(mesh + region("all", 1, 1) + region("box", 2, 1, lower=[1, 1, 0], upper=[2, 2, 1])).done()
+    regions = region("all", 1, 1) + region("box", 2, 1, lower=[1, 1, 0], upper=[2, 2, 1])
+    attempt(mesh + regions).expect(0, "PASS")
     (density,) = draw("line", "out", "--fields", "density")
     assert density.lines[0].get_ydata().tolist() == [1, 2, 1, 1, 2, 1]
 

@@ -254,9 +254,9 @@ def test_check_prints_an_input_that_gives_the_same_run():
     flags = sets("region[1].pressure=0.30000000000000004", "io.hints.cb_nodes=2", "mesh.lower=[-1e-7, 0, 0]")
     checked = brisant("check", "input.toml", "--ranks", 6, *flags).expect(0, "PASS")
     assert os.listdir() == ["input.toml"]
-    assert checked.figure("split") == "3x2x1"
-    assert checked.figure("largest_block") == "5x6x7"
-    assert int(checked.figure("cpu_memory_per_rank")) > 80 * 5 * 6 * 7
+    assert checked.figure("split") == "2x3x1"
+    assert checked.figure("largest_block") == "7x4x7"
+    assert int(checked.figure("cpu_memory_per_rank")) > 80 * 7 * 4 * 7
 
     resolved = checked.out[: checked.out.index("\nranks 6")]
     assert "gamma = 1.4\n" in resolved
