@@ -181,15 +181,14 @@ std::set<int> neighbourRanks(const Split& split, int rank) {
 }
 
 /// Widens a transfer into the ghost cells past either end of x to whole sectors, if the rows have the room.
-void padToSectors(const Layout& layout, Transfer& copy) {
-  constexpr int kSector = 4;
-  static_assert(kGhostLayers <= kSector);
+void padToSectors(const Layout& layout, Precision precision, Transfer& copy) {
+  const auto sector = static_cast<int>(32 / bytesOf(precision));
   const std::int64_t pitch = layout.strides[1];
-  if (pitch % kSector != 0 || pitch < layout.size[0] + 3 * kSector) return;
+  if (pitch % sector != 0 || pitch < runtime::roundUp(layout.size[0] + kGhostLayers, sector) + sector) return;
   const int first = layout.cellAt(copy.to.start)[0];
   const int end = first + copy.size[0];
-  copy.padding = {first < 0 ? kSector + first : 0,
-                  end > layout.size[0] ? runtime::roundUp(end, kSector) - end : 0};
+  copy.padding = {first < 0 ? sector + first : 0,
+                  end > layout.size[0] ? runtime::roundUp(end, sector) - end : 0};
 }
 
 }  // namespace
@@ -202,7 +201,9 @@ HaloPlan planHalo(const Mesh& mesh, const Split& split, int rank, const HaloShap
       HaloPlanner(mesh, blocks, blocks, shape, ghosts).plan(rank, neighbourRanks(split, rank), self_messages);
 
   const Box block = blocks.of(rank);
-  for (Transfer& copy : plan.unpack) padToSectors(Layout(mesh, block.size), copy);
+  for (std::vector<Transfer>* list : {&plan.local, &plan.unpack}) {
+    for (Transfer& copy : *list) padToSectors(Layout(mesh, block.size), shape.precision, copy);
+  }
   for (int axis = 0; axis < 3; ++axis) {
     for (int side = 0; side < 2; ++side) {
       const Boundary boundary = mesh.boundaries[axis][side];

@@ -1,4 +1,5 @@
-#include <brisant/launch/loops.hpp>
+#include <algorithm>
+#include <brisant/launch/phases.hpp>
 
 #include "mesh/transfer_kernel.hpp"
 
@@ -6,36 +7,24 @@ namespace brisant {
 namespace {
 
 constexpr int kMostComponents = HaloShape::kMostComponents;
+constexpr int kCopyingThreads = 256;  // a cell for each
+constexpr int kCellsOnHost = 2048;
 
 template <class Real>
-struct CopyItem {
-  runtime::Span<const TransferKernel::Job> jobs;
+struct CopyPiece {
+  const Transfer* pieces;
   int components;
   const Real* from;
   Real* to;
 
-  BRISANT_INLINE const TransferKernel::Job& jobOf(std::int64_t item) const {
-    int low = 0;
-    for (auto high = static_cast<int>(jobs.size()); high - low > 1;) {
-      const int middle = (low + high) / 2;
-      (jobs[middle].first_item <= item ? low : high) = middle;
-    }
-    return jobs[low];
-  }
-
-  BRISANT_INLINE void operator()(std::int64_t item) const {
-    const TransferKernel::Job job = jobOf(item);
-    const Transfer& copy = job.transfer;
-    const auto within = static_cast<unsigned>(item - job.first_item);
-    const unsigned row = within / job.items_per_row;
-    const int i = static_cast<int>(within % job.items_per_row) - copy.padding[0];
-    const bool is_padding = i < 0 || i >= copy.size[0];
-    const auto j = static_cast<int>(row % copy.size[1]);
-    const auto k = static_cast<int>(row / copy.size[1]);
-    const Real* source = from + copy.from.index({is_padding ? 0 : i, j, k});
-    Real* target = to + copy.to.index({i, j, k});
-
-    for (int cell = 0; cell < job.cells_per_item; ++cell, source += copy.from.strides[0]) {
+  BRISANT_INLINE void operator()(const runtime::PhasedGroup& group) const {
+    const Transfer copy = pieces[group.index()];
+    const runtime::Range3 padded{copy.padding[0] + copy.size[0] + copy.padding[1], copy.size[1],
+                                 copy.size[2]};
+    group.phase(padded, [&](int place, int j, int k) {
+      const int i = place - copy.padding[0];
+      const Real* const source = from + copy.from.index({i < 0 || i >= copy.size[0] ? 0 : i, j, k});
+      Real* const target = to + copy.to.index({i, j, k});
       Real values[kMostComponents] = {};  // all loads first, so that their latencies overlap
       BRISANT_UNROLL
       for (int c = 0; c < kMostComponents; ++c) {
@@ -44,12 +33,36 @@ struct CopyItem {
       BRISANT_UNROLL
       for (int c = 0; c < kMostComponents; ++c) {
         if (c < components)
-          target[cell + c * copy.to.component_stride] =
-              (copy.negated >> c & 1U) != 0 ? -values[c] : values[c];
+          target[c * copy.to.component_stride] = (copy.negated >> c & 1U) != 0 ? -values[c] : values[c];
       }
-    }
+    });
   }
 };
+
+/// Where it lies in the larger of its two arrays, in which its rows are far apart.
+std::int64_t placeInField(const Transfer& copy) {
+  return std::abs(copy.from.strides[2]) > std::abs(copy.to.strides[2]) ? copy.from.start : copy.to.start;
+}
+
+std::vector<Transfer> cutIntoPieces(const std::vector<Transfer>& transfers, bool on_gpu) {
+  std::vector<Transfer> pieces;
+  for (Transfer whole : transfers) {
+    if (!on_gpu) whole.padding = {};
+    // Only short rows are padded, and those are never cut.
+    const int padded_row = whole.padding[0] + whole.size[0] + whole.padding[1];
+    const std::int64_t most =
+        std::int64_t{on_gpu ? kCopyingThreads : kCellsOnHost} * whole.size[0] / padded_row;
+    for (const Box& box : piecesOf({{}, whole.size}, most)) {
+      Transfer& piece = pieces.emplace_back(whole);
+      piece.size = box.size;
+      piece.from.start = whole.from.index(box.first);
+      piece.to.start = whole.to.index(box.first);
+    }
+  }
+  // The end of one row and the start of the next often share a cache line, which is then written once.
+  std::ranges::sort(pieces, {}, placeInField);
+  return pieces;
+}
 
 }  // namespace
 
@@ -58,27 +71,13 @@ TransferKernel::TransferKernel(const runtime::RunQueue& queue, const char* name,
     : name_(name),
       components_(components),
       precision_(precision),
-      jobs_(queue, makeJobs(transfers, queue.backend() == runtime::Backend::Cuda)) {}
-
-std::vector<TransferKernel::Job> TransferKernel::makeJobs(const std::vector<Transfer>& transfers,
-                                                          bool on_gpu) {
-  std::vector<Job> jobs;
-  for (Transfer transfer : transfers) {
-    if (!on_gpu) transfer.padding = {};
-    // A GPU thread takes a cell, so that a warp's accesses coalesce; a CPU thread takes a whole row.
-    const int cells_per_item = on_gpu ? 1 : transfer.size[0];
-    const int items_per_row = transfer.size[0] / cells_per_item + transfer.padding[0] + transfer.padding[1];
-    jobs.push_back({transfer, items_, items_per_row, cells_per_item});
-    items_ += std::int64_t{items_per_row} * transfer.size[1] * transfer.size[2];
-  }
-  return jobs;
-}
+      pieces_(queue, cutIntoPieces(transfers, queue.backend() == runtime::Backend::Cuda)) {}
 
 void TransferKernel::run(const void* from, void* to) const {
   withNumberType(precision_, [&]<class Real>(Real) {
-    runtime::forEach(
-        runtime::RunCommand(jobs_.queue(), name_), items_,
-        CopyItem<Real>{jobs_.span(), components_, static_cast<const Real*>(from), static_cast<Real*>(to)});
+    runtime::launchPhases<runtime::LaunchBounds<kCopyingThreads, 6>>(
+        runtime::RunCommand(pieces_.queue(), name_), {pieces_.size(), kCopyingThreads},
+        CopyPiece<Real>{pieces_.data(), components_, static_cast<const Real*>(from), static_cast<Real*>(to)});
   });
 }
 

@@ -52,7 +52,7 @@ struct TileCopy {
   /// Not inlined, or the two copies would share values that take registers all through the step.
   template <class Real>
   BRISANT_NOINLINE static void copy(const TileCopy self, int next, int end, int threads) {
-    constexpr int kAtOnce = 3;  // all loads first, so that their latencies overlap
+    constexpr int kAtOnce = 2;  // all loads first, so that their latencies overlap
     for (; next < end; next += kAtOnce * threads) {
       HaloCell mine[kAtOnce];
       Real values[kAtOnce][kVariables];
