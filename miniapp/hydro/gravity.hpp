@@ -31,7 +31,7 @@ BRISANT_INLINE Real balancedHalfSlope(const Stencil<Real>& cell, const Real& hal
 enum class GravityTerms : std::uint8_t {
   Unknown,
   Present,
-  Plain,  ///< Present, without the options: a balanced slope, work from the momentum, or tracers.
+  Plain,  ///< Present, with no balanced slope, no work from the momentum and no tracers.
 };
 
 /// A scheme with the sources of a constant gravity.
@@ -45,6 +45,7 @@ enum class GravityTerms : std::uint8_t {
 template <class Scheme, GravityTerms Terms>
 struct WithGravity : Scheme {
   static constexpr bool kHasOptions = Terms != GravityTerms::Plain;
+  static constexpr bool kMayKeepMassFluxes = kHasOptions;
 
   template <class Scalar>
   BRISANT_INLINE static bool hasGravity(const Step<Scalar>& step) {

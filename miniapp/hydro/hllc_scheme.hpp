@@ -13,6 +13,7 @@ template <bool HasY>
 struct HllcScheme {
   static constexpr bool kHasY = HasY;
   static constexpr bool kHasOptions = false;  ///< See GravityTerms.
+  static constexpr bool kMayKeepMassFluxes = false;
   using Axes = NestedAxes;
 
   template <class Scalar>

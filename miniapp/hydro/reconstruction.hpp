@@ -121,6 +121,28 @@ BRISANT_INLINE auto hasVacantFace(const Reconstruction<Real>& cell) {
   }
 }
 
+/// True of every cell with a vacant face, and of few others.
+template <bool HasY, class Real>
+BRISANT_INLINE auto mayHaveVacantFace(const Reconstruction<Real>& cell) {
+  if constexpr (std::is_same_v<Real, double>) {
+    // Read as floats, high words keep their order, and a GPU needs no FP64 unit for them. A centre whose high
+    // word is two above a slope's exceeds it by more than 2^-21 of the slope.
+    static_assert(Limits<double>::kLeastFaceDensity == Limits<double>::kLeastFacePressure);
+    constexpr PowerOfTwo kLeastSlope{Limits<double>::kLeastFaceDensity + 22};
+    const auto roughly = [](double slope) { return magnitude(bitCast<float>(highWord(slope))); };
+    bool may = false;
+    BRISANT_UNROLL
+    for (int v = kDensity; v <= kPressure; v += kPressure - kDensity) {
+      float steepest = larger(roughly(cell.z[v]), bitCast<float>(kLeastSlope.highWord()));
+      steepest = larger(HasY ? larger(roughly(cell.x[v]), roughly(cell.y[v])) : roughly(cell.x[v]), steepest);
+      may = may || highWord(cell.center[v]) <= bitCast<std::int32_t>(steepest) + 1;
+    }
+    return may;
+  } else {
+    return hasVacantFace<HasY>(cell);
+  }
+}
+
 template <class Real>
 BRISANT_INLINE Primitive<Real> selected(const MaskOf<Real>& condition, const Primitive<Real>& if_true,
                                         Primitive<Real> otherwise) {

@@ -40,9 +40,9 @@ BRISANT_INLINE void predict(Reconstruction<Real>& cell, const Primitive<Real>& q
       compress<kHasY>(Scheme::advect(q, cell, step), q, specific_volume, cell, step.courant, step.frame.gas);
   if (Scheme::hasGravity(step)) cell.center = accelerated<kHasY>(cell.center, kicks);
 
-  const auto vacant = hasVacantFace<kHasY>(cell);
-  if (__builtin_expect(anyOf(Scheme::needsAmending(cell, q, vacant)), 0)) {
+  if (__builtin_expect(anyOf(Scheme::needsAmending(cell, q, mayHaveVacantFace<kHasY>(cell))), 0)) {
     BRISANT_KEEP_BRANCH;
+    const auto vacant = hasVacantFace<kHasY>(cell);
     // Work from the momentum keeps gas cold only if its faces fall with it.
     const bool keeps_kick =
         Scheme::kHasOptions && Scheme::hasGravity(step) && step.gravity.work == GravityWork::Momentum;
@@ -57,20 +57,25 @@ BRISANT_INLINE void completeCell(const Step<Real>& step, CellIndex at, Conserved
                                  BasicCellStats<Real>& stats, bool owned = true) {
   using Axes = typename Scheme::Axes;
   const BasicSweepFrame<Real>& frame = step.frame;
-  Conserved<Real> stored = step.out.scaling.toStored(u);
   const Conserved<Real> kept = step.out.scaling.rounded(u);
   const Real rate = frame.signal_rate(toPrimitive(kept, frame.gas), frame.gas);
   const bool is_sound = !needsRepair<Axes>(kept, frame.gas);
   stats.signal_rate = keptIf(!(owned & is_sound & (stats.signal_rate < rate)), stats.signal_rate, rate);
+  step.out.storeIf(owned, at, u);
   if (__builtin_expect(owned & !is_sound, 0)) {
     frame.template applyFloors<Axes>(u, step.in, at, stats);
-    stored = step.out.scaling.toStored(u);
+    step.out.storeIf(true, at, u);
   }
-  if (owned) stored.scatter(step.out.arrays, at);
 }
 
+/// For tracers, where there is no gravity.
+template <class Scheme>
+struct WithMassFluxes : Scheme {
+  static constexpr bool kMayKeepMassFluxes = true;
+};
+
 /// When a stepper learns about gravity. Each instance adds to the time of the build. One without gravity
-/// saves a few percent of a step, and one without its options saves a GPU a seventh.
+/// saves a few percent of a step, and one without its options saves a GPU a sixth.
 enum class GravityKnown : std::uint8_t { AtRunTime, AtCompileTime, WithItsOptions };
 
 /// Returns use<Scheme>() for the chosen one. This is the one table of schemes.
@@ -81,7 +86,9 @@ auto withScheme(const SchemeChoice& choice, const Use& use) {
       return use.template operator()<WithGravity<Scheme, GravityTerms::Unknown>>();
     } else {
       if constexpr (When == GravityKnown::WithItsOptions) {
-        if (choice.has_options) return use.template operator()<WithGravity<Scheme, GravityTerms::Present>>();
+        if (choice.has_options || (choice.has_gravity && choice.keeps_mass_fluxes))
+          return use.template operator()<WithGravity<Scheme, GravityTerms::Present>>();
+        if (choice.keeps_mass_fluxes) return use.template operator()<WithMassFluxes<Scheme>>();
       }
       constexpr auto kTerms =
           When == GravityKnown::WithItsOptions ? GravityTerms::Plain : GravityTerms::Present;

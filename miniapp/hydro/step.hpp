@@ -12,7 +12,8 @@ struct SchemeChoice {
   HydroScheme scheme = HydroScheme::Hllc;
   bool has_gravity = false;
   bool has_y = false;
-  bool has_options = false;  ///< See GravityTerms.
+  bool has_options = false;  ///< A balanced slope, or work from the momentum.
+  bool keeps_mass_fluxes = false;
 };
 
 /// A constant acceleration, as one step applies it along the sweep's axes.

@@ -36,7 +36,7 @@ struct HydroOptions {
   SchemeChoice scheme(const SweepFrame& frame) const {
     const bool has_gravity_options =
         physics.hasGravity() && (physics.balanced || physics.work == GravityWork::Momentum);
-    return {physics.scheme, physics.hasGravity(), frame.hasY(), has_gravity_options || keeps_mass_fluxes};
+    return {physics.scheme, physics.hasGravity(), frame.hasY(), has_gravity_options, keeps_mass_fluxes};
   }
 };
 

@@ -62,6 +62,7 @@ BRISANT_INLINE double laneBefore(double previous, double /*x*/) { return previou
 
 /// By the sign bit, so that -0 counts as negative.
 BRISANT_INLINE bool isNegative(double x) { return highWord(x) < 0; }
+BRISANT_INLINE bool differInSign(double a, double b) { return (highWord(a) ^ highWord(b)) < 0; }
 
 /// A quarter, or zero where the signs differ.
 BRISANT_INLINE double quarterIfAlike(double a, double b) {
@@ -156,6 +157,9 @@ BRISANT_INLINE float withSignBit(float zero, float x) {
 }
 BRISANT_INLINE float laneBefore(float previous, float /*x*/) { return previous; }
 BRISANT_INLINE bool isNegative(float x) { return bitCast<std::int32_t>(x) < 0; }
+BRISANT_INLINE bool differInSign(float a, float b) {
+  return (bitCast<std::int32_t>(a) ^ bitCast<std::int32_t>(b)) < 0;
+}
 BRISANT_INLINE bool isBelow(float x, PowerOfTwo limit) { return x < limit.value<float>(); }
 BRISANT_INLINE bool isOutside(float x, PowerOfTwo low, PowerOfTwo high) {
   return isBelow(x, low) || !isBelow(x, high);
@@ -183,7 +187,7 @@ BRISANT_INLINE float limitedBy(float x, float a, float b) {
       : "f"(a), "f"(b));
   return x;
 #else
-  const float limit = isNegative(a) != isNegative(b) ? 0 : -larger(-magnitude(a), -magnitude(b));
+  const float limit = differInSign(a, b) ? 0 : -larger(-magnitude(a), -magnitude(b));
   return ::copysignf(larger(-magnitude(x), -limit), x);
 #endif
 }
@@ -246,6 +250,22 @@ BRISANT_INLINE void store(ScalarOf<Real>* values, const Real& value) {
   } else {
     value.store(values);
   }
+}
+
+/// Takes no branch on a GPU, where one would keep the work before it from overlapping the work after.
+template <class Real>
+BRISANT_INLINE void storeIf(bool condition, Real* array, std::uint32_t at, Real value) {
+#ifdef __CUDA_ARCH__
+  if constexpr (kIsSingle<Real>) {
+    asm volatile("{ .reg .pred p; setp.ne.s32 p, %2, 0; @p st.global.f32 [%0], %1; }" ::"l"(array + at),
+                 "f"(value), "r"(int{condition}));
+  } else {
+    asm volatile("{ .reg .pred p; setp.ne.s32 p, %2, 0; @p st.global.f64 [%0], %1; }" ::"l"(array + at),
+                 "d"(value), "r"(int{condition}));
+  }
+#else
+  if (condition) array[at] = value;
+#endif
 }
 
 /// What comparing two numbers gives.

@@ -39,6 +39,11 @@ struct StateArrays {
   BRISANT_INLINE void store(CellIndex at, const Conserved<Real>& u) const {
     scaling.toStored(u).scatter(arrays, at);
   }
+  BRISANT_INLINE void storeIf(bool condition, CellIndex at, const Conserved<Real>& u) const {
+    const Conserved<Real> stored = scaling.toStored(u);
+    BRISANT_UNROLL
+    for (int v = 0; v < kVariables; ++v) brisant::storeIf(condition, arrays[v], at, stored[v]);
+  }
 
   Real* arrays[kVariables];
   Scaling<Real> scaling;

@@ -167,6 +167,26 @@ TEST(Predictor, FallsBackToFirstOrderRatherThanEmptyAFace) {
   }
 }
 
+TEST(Predictor, SuspectsEveryCellWithAVacantFace) {
+  int vacant = 0;
+  int suspects = 0;
+  for (int sample = 0; sample < kSamples; ++sample) {
+    // Around the least value of a face, with slopes that leave from half of the centre to none of it.
+    const double center = std::ldexp(1 + noise(2, sample, 0), -240 + sample % 64);
+    const double slope = center * (1 - std::ldexp(noise(2, sample, 1) - 0.1, -(sample % 29)));
+    const int variable = sample % 3 == 0 ? kDensity : kPressure;
+    Reconstruction<double> cell{{{1, 0, 0, 0, 1}}, {}, {}, {}};
+    cell.center[variable] = sample % 101 == 0 ? -center : center;
+    (sample % 5 == 0 ? cell.x : (sample % 5 == 1 ? cell.y : cell.z))[variable] =
+        sample % 7 < 3 ? slope : -slope;
+    vacant += int{hasVacantFace<true>(cell)};
+    suspects += int{mayHaveVacantFace<true>(cell)};
+    ASSERT_TRUE(mayHaveVacantFace<true>(cell) || !hasVacantFace<true>(cell)) << sample;
+  }
+  EXPECT_GT(vacant, kSamples / 10);
+  EXPECT_LT(suspects, kSamples * 9 / 10);
+}
+
 TEST(Floors, CountEveryChangeAndLeaveACellFitToStepFrom) {
   const SignalRate rate{{1, 1, 1}, 3};
   std::int64_t repairs = 0;

@@ -282,21 +282,29 @@ class ColumnMarch {
     return Scheme::template flux<Axis>(neighbour_face, Scheme::template face<Axis, false>(cell), step_);
   }
 
-  /// Of the cell in plane k, for tracers. Only an instance with the options has code for it.
+  /// For tracers. An instance without options keeps them always or never.
   template <int Axis>
-  BRISANT_INLINE void keepMassFluxes(int k, const U& lower, const U& upper) const {
-    if (!Scheme::kHasOptions || !step_.keepsMassFluxes()) return;
-    BRISANT_KEEP_BRANCH;
-    if (!column_.owned || k < 0) return;
-    const int z = tile_.first_plane + k;
-    step_.template keepMassFluxes<Axis>(source_.index(z), Axis == 0 ? column_.x : (Axis == 1 ? column_.y : z),
-                                        lower, upper);
+  BRISANT_INLINE void keepMassFluxIf(bool condition, CellIndex at, const U& flux) const {
+    if constexpr (Scheme::kMayKeepMassFluxes) {
+      const bool keeps = !Scheme::kHasOptions || step_.keepsMassFluxes();
+      storeIf(keeps && column_.owned && condition, step_.mass_fluxes[Axis], at, flux[kDensity]);
+    }
+  }
+
+  /// Of the cell in plane k, as Step::keepMassFluxes does.
+  template <int Axis>
+  BRISANT_INLINE void keepMassFluxesAcross(int k, const U& lower, const U& upper) const {
+    const CellIndex at = source_.index(tile_.first_plane + k);
+    const bool is_in_tile = Axis == 0 || k >= 0;
+    const bool is_last = (Axis == 0 ? column_.x : column_.y) == step_.frame.size[Axis] - 1;
+    keepMassFluxIf<Axis>(is_in_tile, at, lower);
+    keepMassFluxIf<Axis>(is_in_tile && is_last, at + (Axis == 0 ? 1 : step_.frame.stride_y), upper);
   }
 
   /// Returns the inflow of the cell below.
   BRISANT_INLINE U sweepZ(const Reconstruction<Real>& cell, int k) {
     const U flux = solve<2>(upper_z_face_, cell);
-    keepMassFluxes<2>(k - 1, lower_z_flux_, flux);
+    keepMassFluxIf<2>(true, source_.index(tile_.first_plane + k), flux);
     const U inflow = Scheme::template inflow<2>(lower_z_flux_, flux, step_);
     upper_z_face_ = Scheme::template face<2, true>(cell);
     lower_z_flux_ = flux;
@@ -306,7 +314,7 @@ class ColumnMarch {
   BRISANT_INLINE U sweepX(const Reconstruction<Real>& cell, int k) const {
     const U flux = solve<0>(group_.shuffleUp(Scheme::template face<0, true>(cell), 1), cell);
     const U upper_flux = group_.shuffleDown(flux, 1);
-    keepMassFluxes<0>(k, flux, upper_flux);
+    keepMassFluxesAcross<0>(k, flux, upper_flux);
     return Scheme::template inflow<0>(flux, upper_flux, step_);
   }
 
@@ -329,7 +337,7 @@ class ColumnMarch {
     if constexpr (kHasY) {
       awaitFluxes(k - 1);
       const U upper_flux = memory_.y_fluxes.load(placeIn(0));
-      keepMassFluxes<1>(k - 1, lower_y_flux_, upper_flux);
+      keepMassFluxesAcross<1>(k - 1, lower_y_flux_, upper_flux);
       return Scheme::afterY(pending_, Scheme::template inflow<1>(lower_y_flux_, upper_flux, step_), step_);
     } else {
       return pending_;
