@@ -20,6 +20,7 @@
 #include <brisant/launch/local_memory.hpp>
 #include <brisant/launch/loops.hpp>
 #include <brisant/launch/phases.hpp>
+#include <brisant/launch/prefetch.hpp>
 #include <brisant/launch/run_command.hpp>
 #include <brisant/launch/run_queue.hpp>
 #include <brisant/launch/runner.hpp>

@@ -49,6 +49,13 @@ void HaloExchange::unpack(void* target) const {
   unpack_.run(exchange_->inbox().data(), target);
 }
 
+void HaloExchange::exchange(void* values) const {
+  pack(values);
+  send();
+  receive();
+  unpack(values);
+}
+
 void HaloExchange::copy(const void* source, void* target) const {
   pack(source);
   send();

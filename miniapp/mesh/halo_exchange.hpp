@@ -22,7 +22,8 @@ class HaloExchange {
   HaloExchange(const Domain& domain, const HaloShape& shape, HaloOptions options, Timers& timers);
 
   /// Fills the ghost cells that need no message, on the domain's queue. Does not block.
-  void fillLocally(const Field& field) const { copyLocally(field.buffer().data(), field.buffer().data()); }
+  void fillLocally(void* values) const { copyLocally(values, values); }
+  void fillLocally(const Field& field) const { fillLocally(field.buffer().data()); }
   /// The stages of the messages. Only receive() may block, until they have arrived.
   void pack(const Field& field) const { pack(field.buffer().data()); }
   void send() const;
@@ -30,6 +31,8 @@ class HaloExchange {
   void unpack(const Field& field) const { unpack(field.buffer().data()); }
 
   /// All of those, where there is one queue.
+  void exchange(void* values) const;
+  /// The same with the local copies.
   void copy(const void* source, void* target) const;
   void fill(void* values) const { copy(values, values); }
   void fill(const Field& field) const { fill(field.buffer().data()); }

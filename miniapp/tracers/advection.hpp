@@ -41,14 +41,15 @@ struct Masses : Around<Real, Axes> {
     return isNegative(this->values[axis][side]) == (side == 0);
   }
   BRISANT_INLINE Real outward(int axis, int side) const {
-    return negatedIf(side == 0, this->values[axis][side]);
+    return side == 0 ? -this->values[axis][side] : this->values[axis][side];
   }
-  BRISANT_INLINE Real leaving(int axis, int side) const {
-    return leaves(axis, side) ? outward(axis, side) : 0;
+  /// One addition, where a select would take a GPU three instructions.
+  BRISANT_INLINE Real twiceLeaving(int axis, int side) const {
+    return magnitude(this->values[axis][side]) + outward(axis, side);
   }
 
-  BRISANT_INLINE Real outflow() const {
-    return this->sum([&](int axis, int side) { return leaving(axis, side); });
+  BRISANT_INLINE Real twiceOutflow() const {
+    return this->sum([&](int axis, int side) { return twiceLeaving(axis, side); });
   }
   BRISANT_INLINE Real netOutflow() const {
     return this->sum([&](int axis, int side) { return outward(axis, side); });
@@ -64,13 +65,14 @@ struct Flow {
   Real taken = 0;  ///< Half slopes of up to 1 take at most this much tracer from the mass that stays.
 
   BRISANT_INLINE Flow(const Masses<Real, Axes>& masses, Real specific_volume) {
-    const Real leaving = masses.outflow() * specific_volume;
+    const Real half_volume = Real(0.5) * specific_volume;
+    const Real leaving = masses.twiceOutflow() * half_volume;
     staying = leaving < 1 ? 1 - leaving : 0;
-    is_rough = leaving > Real(0.9) || masses.netOutflow() * specific_volume < -15;
+    is_rough = (leaving > Real(0.9)) | (masses.netOutflow() * specific_volume < -15);
     BRISANT_UNROLL
     for (int axis = 0; axis < Axes; ++axis) {
-      courant[axis] = (masses.values[axis][0] + masses.values[axis][1]) * (Real(0.5) * specific_volume);
-      const Real upwards = (masses.leaving(axis, 1) - masses.leaving(axis, 0)) * specific_volume;
+      courant[axis] = (masses.values[axis][0] + masses.values[axis][1]) * half_volume;
+      const Real upwards = (masses.twiceLeaving(axis, 1) - masses.twiceLeaving(axis, 0)) * half_volume;
       taken = plus(axis, taken, magnitude(upwards - leaving * courant[axis]));
     }
   }
@@ -96,8 +98,8 @@ BRISANT_INLINE Around<Real, Axes> faceFractions(Real fraction, const Around<Real
     slopes[axis] = limitedHalfSlope(rise_in, rise_out);
     drift = plus(axis, drift, flow.courant[axis] * slopes[axis]);
     steepest = axis == 0 ? slopes[axis] : furtherFromZero(steepest, slopes[axis]);
-    if (isNegative(rise_in) == isNegative(rise_out))
-      room = furtherFromZero(room, nearerZero(rise_in, rise_out));
+    const Real lesser = select(differInSign(rise_in, rise_out), Real(0), nearerZero(rise_in, rise_out));
+    room = axis == 0 ? lesser : furtherFromZero(room, lesser);
   }
 
   // Where the fraction is smooth, the slopes are half the room and neither limit acts.
@@ -118,6 +120,15 @@ BRISANT_INLINE Around<Real, Axes> faceFractions(Real fraction, const Around<Real
     faces.values[axis][1] = (fraction - drift) + slopes[axis];
   }
   return faces;
+}
+
+/// Most cells lie far from any front. faceFractions would give all their faces their own fraction.
+template <class Real, int Axes>
+BRISANT_INLINE bool isFlat(Real fraction, const Around<Real, Axes>& neighbours) {
+  bool is_flat = true;
+  BRISANT_UNROLL
+  for (int way = 0; way < 2 * Axes; ++way) is_flat &= neighbours.values[way / 2][way % 2] == fraction;
+  return is_flat;
 }
 
 /// tracer / density, which is exactly 1 where they are equal.

@@ -12,8 +12,8 @@
 
 #include <brisant/launch/atomics.hpp>
 #include <brisant/launch/phases.hpp>
+#include <brisant/launch/prefetch.hpp>
 
-#include "tracers/advection.hpp"
 #include "tracers/carry.hpp"
 
 namespace brisant {
@@ -23,21 +23,38 @@ class CarryKernel {
   static constexpr int kAxes = HasY ? 3 : 2;
   static constexpr int kUp = kAxes - 1;
   static constexpr int kPitch = HasY ? runtime::kWarpSize : 256;
-  static constexpr int kRows = HasY ? (Batch == 1 ? 20 : 16) : 1;  // as many as the registers allow
+  static constexpr int kRows =
+      HasY ? (Batch == 1 ? 24 : 16) + (kIsSingle<Real> ? 8 : 0) : 1;  // fills the registers
   static constexpr int kWidth = kPitch - 2 * kGhostLayers;
   static constexpr int kHeight = HasY ? kRows - 2 * kGhostLayers : 1;
+  /// A lone tracer's turn is too short to hide a load from memory. So each row asks the cache for its lines
+  /// of these arrays a turn before: three fluxes, the new density, the old one and the tracer.
+  static constexpr bool kPrefetches = HasY && Batch == 1;
+  static constexpr int kArrays = 6;
+  static constexpr int kLinesInRow = 3;
   using Around = advection::Around<Real, kAxes>;
   using Masses = advection::Masses<Real, kAxes>;
+  using Flow = advection::Flow<Real, kAxes>;
 
  public:
   static constexpr int kThreads = kPitch * kRows;
   static constexpr int kLocalValues = 2 * Batch * kAxes * kThreads;
 
-  CarryKernel(runtime::RunCommand& command, const Carry<Real>& carry)
+  /// For the tracers from `first` on, up to a batch of them.
+  CarryKernel(runtime::RunCommand& command, const Carry<Real>& carry, int first)
       : carry_(carry),
-        batches_(runtime::divideUp(carry.tracers, Batch)),
+        count_(std::min(Batch, carry.tracers - first)),
         tiles_{runtime::divideUp(carry.size[0], kWidth), runtime::divideUp(carry.size[1], kHeight), 1},
         local_(command) {
+    for (int tracer = 0; tracer < Batch; ++tracer) {
+      // A batch that is not full reads its last tracer again, which saves a branch.
+      const std::int64_t start = (first + std::min(tracer, count_ - 1)) * carry.tracer_stride;
+      old_tracers_[tracer] = carry.old_tracers + start;
+      new_tracers_[tracer] = carry.new_tracers + start;
+    }
+    const CellIndex up = carry.layout.stride_z;
+    arrays_ = {carry.fluxes[0],        carry.fluxes[1],        carry.fluxes[2] + up,
+               carry.new_density - up, carry.old_density + up, old_tracers_[0] + up};
     // Deep tiles repeat less of their neighbours' work, and shallow ones fill the device.
     constexpr int kEnoughGroups = 1500;
     depth_ = static_cast<int>(std::clamp<std::int64_t>(groups() * carry.size[2] / kEnoughGroups, 12, 96));
@@ -45,31 +62,36 @@ class CarryKernel {
     depth_ = runtime::divideUp(carry.size[2], tiles_[2]);
   }
 
-  std::int64_t groups() const { return product(tiles_) * batches_; }
+  std::int64_t groups() const { return product(tiles_); }
 
   BRISANT_INLINE void operator()(const runtime::PhasedGroup& group) const {
-    const Tile tile = tileAt(static_cast<unsigned>(group.index()));
+    const Box tile = tileAt(static_cast<unsigned>(group.index()));
+    Real* const local = local_.span().data();
     runtime::PrivateMemory<Column, kThreads> columns;
-    group.phase(columns, [&](int thread, Column& column) { enter(tile, thread, column); });
-    for (int k = tile.first_plane - 1; k <= tile.end_plane; ++k)
-      group.phase(columns, [&](int thread, Column& column) { climb(tile, thread, column, k); });
+    Plane plane{local, local + kLocalValues / 2, tile.first[2] - 1, tile.first[2], tile.end(2)};
+    group.phase(columns, [&](int thread, Column& column) { enter(tile, plane.at(thread), thread, column); });
+    for (; plane.k <= plane.end; plane = plane.next())
+      group.phase(columns, [&](int thread, Column& column) { climb(plane.at(thread), column); });
   }
 
  private:
-  struct Tile {
-    int x, y;
-    int first_plane, end_plane;
-    int first_tracer, tracers;
-    Real* local;
+  /// The plane that a turn works on, with its half of local memory.
+  struct Plane {
+    Real* half;
+    Real* other_half;  ///< Has the faces of the plane below. Its fractions give way to those above.
+    int k;
+    int first, end;  ///< The tile's.
 
-    /// Arrays over the threads. A face lies at the place of the cell above it.
-    BRISANT_INLINE Real* fractions(int tracer, int k) const {
-      return local + ((k & 1) * Batch + tracer) * kAxes * kThreads;
-    }
-    BRISANT_INLINE Real* faces(int tracer, int k, int axis) const {
-      return fractions(tracer, k) + (1 + axis) * kThreads;
-    }
+    BRISANT_INLINE Plane next() const { return {other_half, half, k + 1, first, end}; }
+    BRISANT_INLINE Plane at(int thread) const { return {half + thread, other_half + thread, k, first, end}; }
   };
+
+  /// Where arrays over the threads start in a half. A face lies at the place of the cell above it.
+  BRISANT_INLINE static int fractionsOf(int tracer) { return tracer * kAxes * kThreads; }
+  BRISANT_INLINE static int facesOf(int tracer, int axis) {
+    return fractionsOf(tracer) + (1 + axis) * kThreads;
+  }
+  BRISANT_INLINE static int strideOf(int axis) { return axis == 0 ? 1 : kPitch; }
 
   /// A cell's density and its tracers', as they are stored.
   struct Stored {
@@ -77,194 +99,185 @@ class CarryKernel {
     Real tracers[Batch];
   };
 
-  struct Cell {
-    Real specific_volume;
-    Real fractions[Batch];
-  };
-
   /// What a thread knows as it reaches plane k.
   struct Column {
-    CellIndex at;
-    int margin;  ///< How many cells past the tile it is.
+    CellIndex cells, faces;  ///< In plane 0 of the block: where its densities are, and its fluxes.
+    int margin;              ///< How many cells past the tile it is.
+    const Real* line;        ///< The next that it prefetches, if any.
     Stored above;
-    Masses fluxes;  ///< As they are stored, without the lower z face's.
-    Cell cell;
+    Around fluxes;
+    Real specific_volume;
     // Of the cell below.
-    Real fractions_below[Batch];
+    Real new_density;
+    Masses masses;
     Real upper_faces[Batch];  ///< As that cell would give them.
     Real lost_downwards[Batch];
-    Masses masses;
-    Real new_density;
   };
 
-  BRISANT_INLINE static int strideOf(int axis) { return axis == 0 ? 1 : kPitch; }
-
-  /// The groups of a tile's batches follow each other, so that all but the first find the gas in the cache.
-  BRISANT_INLINE Tile tileAt(unsigned index) const {
-    const unsigned place = index / batches_;
-    const int z = static_cast<int>(place / tiles_[0] / tiles_[1]) * depth_;
-    const int first_tracer = static_cast<int>(index % batches_) * Batch;
-    return {static_cast<int>(place % tiles_[0]) * kWidth,
-            static_cast<int>(place / tiles_[0] % tiles_[1]) * kHeight,
-            z,
-            z + depth_ < carry_.size[2] ? z + depth_ : carry_.size[2],
-            first_tracer,
-            Batch > 1 && first_tracer + Batch > carry_.tracers ? carry_.tracers - first_tracer : Batch,
-            local_.span().data()};
+  BRISANT_INLINE Box tileAt(unsigned index) const {
+    const Int3 most{kWidth, kHeight, depth_};
+    Box tile;
+    BRISANT_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      tile.first[axis] = static_cast<int>(index % tiles_[axis]) * most[axis];
+      const int left = carry_.size[axis] - tile.first[axis];
+      tile.size[axis] = left < most[axis] ? left : most[axis];
+      index /= tiles_[axis];
+    }
+    return tile;
   }
 
-  BRISANT_INLINE void enter(const Tile& tile, int thread, Column& column) const {
-    const auto marginOf = [](int place, int most, int left) {
-      return place < 0 ? -place : place + 1 - (most < left ? most : left);
-    };
+  BRISANT_INLINE void enter(const Box& tile, const Plane& plane, int thread, Column& column) const {
+    const auto marginOf = [](int place, int size) { return place < 0 ? -place : place + 1 - size; };
     const int i = thread % kPitch - kGhostLayers;
     const int j = HasY ? thread / kPitch - kGhostLayers : 0;
-    const int along_x = marginOf(i, kWidth, carry_.size[0] - tile.x);
-    const int along_y = marginOf(j, kHeight, carry_.size[1] - tile.y);
-    column.margin = along_x < along_y ? along_y : along_x;
+    column.margin = std::max(marginOf(i, tile.size[0]), marginOf(j, tile.size[1]));
+    if constexpr (kPrefetches) {
+      const int array = thread % kPitch / kLinesInRow;
+      const int x = thread % kPitch % kLinesInRow * (tile.size[0] + 2 * kGhostLayers - 1) / (kLinesInRow - 1);
+      if (array < kArrays && marginOf(j, tile.size[1]) <= (array < kArrays - 2 ? 1 : kGhostLayers)) {
+        column.line = arrays_[array] +
+                      carry_.layout.index(tile.first[0] - kGhostLayers + x, tile.first[1] + j, plane.k + 2);
+      }
+    }
     if (column.margin > kGhostLayers) return;
 
-    const int k = tile.first_plane - 1;
-    column.at = carry_.layout.index(tile.x + i, tile.y + j, k);
-    const Stored below = load(tile, column.at - carry_.layout.stride_z);
-    const Stored here = load(tile, column.at);
-    column.above = load(tile, column.at + carry_.layout.stride_z);
-    column.fluxes = loadFluxes(column.at);
-    column.masses.values[kUp][1] = carry_.courant.z * carry_.fluxes[2][column.at];
-    column.cell = divide(tile, thread, below, k);
-    moveUp(column, divide(tile, thread, here, k));
+    const auto baseIn = [&](const BlockEnds& ends) {
+      return carry_.layout.index(ends[0].sourceOf(tile.first[0] + i).index,
+                                 ends[1].sourceOf(tile.first[1] + j).index, 0);
+    };
+    column.cells = baseIn(carry_.ends);
+    column.faces = baseIn(carry_.flux_ends);
+    const auto cellIn = [&](int k) { return load(inPlane(column.cells, carry_.ends[2].sourceOf(k).index)); };
+    const Stored below = cellIn(plane.k - 1);
+    const Stored here = cellIn(plane.k);
+    column.above = cellIn(plane.k + 1);
+    if (column.margin < kGhostLayers)
+      column.fluxes = loadFluxes(column, carry_.flux_ends[2].sourceOf(plane.k));
+    column.masses.values[kUp][1] = carry_.massesOf(column.fluxes).values[kUp][0];
+    divide(below, plane.other_half);
+    column.specific_volume = divide(here, plane.half);
   }
 
-  BRISANT_INLINE void climb(const Tile& tile, int thread, Column& column, int k) const {
+  BRISANT_INLINE void climb(const Plane& plane, Column& column) const {
+    if (kPrefetches && column.line != nullptr && plane.k + 2 <= plane.end) {
+      runtime::prefetchLine(column.line);
+      column.line += carry_.layout.stride_z;
+    }
     if (column.margin > kGhostLayers) return;
-    Real lost_across[Batch];
+    Real below[Batch];
     BRISANT_UNROLL
-    for (int tracer = 0; tracer < Batch; ++tracer)
-      lost_across[tracer] = column.margin <= 0 ? lostAcross(tile, thread, column, k - 1, tracer) : 0;
+    for (int tracer = 0; tracer < Batch; ++tracer) below[tracer] = plane.other_half[fractionsOf(tracer)];
+    const Real volume_above = divide(column.above, plane.other_half);
 
-    const Cell above = divide(tile, thread, column.above, k + 1);
-    column.masses.values[kUp][0] = column.masses.values[kUp][1];
-    BRISANT_UNROLL
-    for (int axis = 0; axis < kAxes; ++axis) {
-      BRISANT_UNROLL
-      for (int side = axis == kUp ? 1 : 0; side < 2; ++side)
-        column.masses.values[axis][side] =
-            carry_.courant[axis == kUp ? 2 : axis] * column.fluxes.values[axis][side];
-    }
-    const CellIndex next = k < tile.end_plane ? column.at + carry_.layout.stride_z : column.at;
-    column.above = load(tile, next + carry_.layout.stride_z);
-    if (column.margin < kGhostLayers) {
-      column.fluxes = loadFluxes(next);
-      solve(tile, thread, column, k, above, lost_across);
-      column.new_density = carry_.new_density[column.at];
-    }
-    column.at = next;
-    moveUp(column, above);
+    const int next = plane.k < plane.end ? plane.k + 1 : plane.k;
+    column.above = load(inPlane(column.cells, carry_.ends[2].sourceAbove(next + 1).index));
+    if (column.margin < kGhostLayers) solve(plane, column, below, next);
+    column.specific_volume = volume_above;
   }
 
-  BRISANT_INLINE Stored load(const Tile& tile, CellIndex at) const {
+  BRISANT_INLINE CellIndex inPlane(CellIndex base, int k) const {
+    return base + static_cast<CellIndex>(k) * carry_.layout.stride_z;
+  }
+
+  BRISANT_INLINE Around loadFluxes(const Column& column, RowEnds::Source plane) const {
+    return carry_.template fluxesAround<kAxes>(inPlane(column.faces, plane.index));
+  }
+
+  BRISANT_INLINE Stored load(CellIndex at) const {
     Stored stored{carry_.old_density[at], {}};
     BRISANT_UNROLL
-    for (int tracer = 0; tracer < Batch; ++tracer) {
-      if (tracer < tile.tracers)
-        stored.tracers[tracer] =
-            (carry_.old_tracers + (tile.first_tracer + tracer) * carry_.tracer_stride)[at];
-    }
+    for (int tracer = 0; tracer < Batch; ++tracer) stored.tracers[tracer] = old_tracers_[tracer][at];
     return stored;
   }
 
-  BRISANT_INLINE Masses loadFluxes(CellIndex at) const {
-    Masses fluxes{};
-    BRISANT_UNROLL
-    for (int axis = 0; axis < kUp; ++axis) {
-      const Real* const lower = carry_.fluxes[axis] + at;
-      fluxes.values[axis][0] = lower[0];
-      fluxes.values[axis][1] = lower[carry_.strideOf(axis)];
-    }
-    fluxes.values[kUp][1] = carry_.fluxes[2][at + carry_.layout.stride_z];
-    return fluxes;
-  }
-
-  /// Leaves the fractions in local memory too, as those of plane k.
-  BRISANT_INLINE Cell divide(const Tile& tile, int thread, const Stored& stored, int k) const {
-    const Real density = carry_.to_working * stored.density;
-    Cell cell{reciprocal(density), {}};
+  /// Leaves the cell's fractions in a half of local memory, and returns its specific volume.
+  BRISANT_INLINE Real divide(const Stored& stored, Real* half) const {
+    const Real density = carry_.inWorkingUnits(stored.density);
+    const Real specific_volume = reciprocal(density);
     BRISANT_UNROLL
     for (int tracer = 0; tracer < Batch; ++tracer) {
-      cell.fractions[tracer] =
-          advection::fractionOf(carry_.to_working * stored.tracers[tracer], density, cell.specific_volume);
-      tile.fractions(tracer, k)[thread] = cell.fractions[tracer];
+      half[fractionsOf(tracer)] =
+          advection::fractionOf(carry_.inWorkingUnits(stored.tracers[tracer]), density, specific_volume);
     }
-    return cell;
-  }
-
-  BRISANT_INLINE static void moveUp(Column& column, const Cell& above) {
-    BRISANT_UNROLL
-    for (int tracer = 0; tracer < Batch; ++tracer)
-      column.fractions_below[tracer] = column.cell.fractions[tracer];
-    column.cell = above;
-  }
-
-  /// Through the faces within plane k, which the column has just left.
-  BRISANT_INLINE static Real lostAcross(const Tile& tile, int thread, const Column& column, int k,
-                                        int tracer) {
-    return advection::Around<Real, kUp>::sum([&](int axis, int side) {
-      return advection::lostThrough(tile.faces(tracer, k, axis)[thread + side * strideOf(axis)],
-                                    column.masses.outward(axis, side), column.fractions_below[tracer]);
-    });
+    return specific_volume;
   }
 
   /// Gives the faces of plane k their fractions. The lowest is the last that the cell below was waiting for.
-  BRISANT_INLINE void solve(const Tile& tile, int thread, Column& column, int k, const Cell& above,
-                            const Real (&lost_across)[Batch]) const {
-    const Masses& masses = column.masses;
-    const advection::Flow<Real, kAxes> flow(masses, column.cell.specific_volume);
-    const Real new_volume = reciprocal(carry_.to_working * column.new_density);
-    const CellIndex below = column.at - carry_.layout.stride_z;
-    const bool owns_below = k > tile.first_plane && column.margin <= 0;
+  BRISANT_INLINE void solve(const Plane& plane, Column& column, const Real (&below)[Batch], int next) const {
+    Real lost_across[Batch];
+    BRISANT_UNROLL
+    for (int tracer = 0; tracer < Batch; ++tracer)
+      lost_across[tracer] = lostAcross(plane, tracer, below[tracer], column.masses);
+
+    Masses& masses = column.masses;
+    const Real from_below = masses.values[kUp][1];  // so that flux is never loaded
+    masses = carry_.massesOf(column.fluxes);
+    masses.values[kUp][0] = from_below;
+    const Real new_density = carry_.new_density[inPlane(column.cells, plane.k)];
+    column.fluxes = loadFluxes(column, carry_.flux_ends[2].sourceAbove(next));
+
+    const Flow flow(masses, column.specific_volume);
+    if (flow.is_rough) countRoughCell(plane, column);
+    const Real new_volume = reciprocal(carry_.inWorkingUnits(column.new_density));
+    const bool owns_below = column.margin <= 0 && plane.k > plane.first;
     BRISANT_UNROLL
     for (int tracer = 0; tracer < Batch; ++tracer) {
-      if (tracer >= tile.tracers) break;
-      const Around given = donate(tile, thread, column, k, tracer, above, flow);
+      if (tracer > 0 && tracer == count_) break;
+      const Real fraction = plane.half[fractionsOf(tracer)];
+      const Around given = donate(plane, tracer, fraction, below[tracer], masses, flow);
       const Real face = masses.leaves(kUp, 0) ? given.values[kUp][0] : column.upper_faces[tracer];
-      const Real before = column.fractions_below[tracer];
-      const Real lost_upwards = advection::lostThrough(face, masses.values[kUp][0], before);
+      const Real lost_upwards = advection::lostThrough(face, masses.values[kUp][0], below[tracer]);
       const Real lost = lost_across[tracer] + (column.lost_downwards[tracer] + lost_upwards);
-      const Real after = advection::tidied(before - lost * new_volume) * column.new_density;
-      if (owns_below)
-        (carry_.new_tracers + (tile.first_tracer + tracer) * carry_.tracer_stride)[below] = after;
-      column.lost_downwards[tracer] =
-          advection::lostThrough(face, masses.outward(kUp, 0), column.cell.fractions[tracer]);
+      const Real after = advection::tidied(below[tracer] - lost * new_volume) * column.new_density;
+      if (owns_below) new_tracers_[tracer][inPlane(column.cells, plane.k - 1)] = after;
+      column.lost_downwards[tracer] = advection::lostThrough(face, masses.outward(kUp, 0), fraction);
       column.upper_faces[tracer] = given.values[kUp][1];
     }
-    const bool owns = k >= tile.first_plane && k < tile.end_plane && column.margin <= 0;
-    if (flow.is_rough && owns) runtime::gridAtomicAdd(carry_.wishes[0], 1);
+    column.new_density = new_density;
   }
 
-  BRISANT_INLINE static Around donate(const Tile& tile, int thread, const Column& column, int k, int tracer,
-                                      const Cell& above, const advection::Flow<Real, kAxes>& flow) {
-    Around neighbours;
-    neighbours.values[kUp][0] = column.fractions_below[tracer];
-    neighbours.values[kUp][1] = above.fractions[tracer];
+  BRISANT_INLINE void countRoughCell(const Plane& plane, const Column& column) const {
+    BRISANT_KEEP_BRANCH;
+    if (column.margin <= 0 && plane.k >= plane.first && plane.k < plane.end)
+      runtime::gridAtomicAdd(carry_.tally->rough_cells, 1);
+  }
+
+  BRISANT_INLINE static Around donate(const Plane& plane, int tracer, Real fraction, Real below,
+                                      const Masses& masses, const Flow& flow) {
+    Around around;
+    around.values[kUp][0] = below;
+    around.values[kUp][1] = plane.other_half[fractionsOf(tracer)];
     BRISANT_UNROLL
     for (int axis = 0; axis < kUp; ++axis) {
-      neighbours.values[axis][0] = tile.fractions(tracer, k)[thread - strideOf(axis)];
-      neighbours.values[axis][1] = tile.fractions(tracer, k)[thread + strideOf(axis)];
+      around.values[axis][0] = plane.half[fractionsOf(tracer) - strideOf(axis)];
+      around.values[axis][1] = plane.half[fractionsOf(tracer) + strideOf(axis)];
     }
-    const Around given = advection::faceFractions(column.cell.fractions[tracer], neighbours, flow);
+    // Where all is flat, the neighbours' fractions are the faces' too.
+    if (!advection::isFlat(fraction, around)) around = advection::faceFractions(fraction, around, flow);
     BRISANT_UNROLL
-    for (int axis = 0; axis < kUp; ++axis) {
-      BRISANT_UNROLL
-      for (int side = 0; side < 2; ++side) {
-        if (column.masses.leaves(axis, side))
-          tile.faces(tracer, k, axis)[thread + side * strideOf(axis)] = given.values[axis][side];
-      }
+    for (int way = 0; way < 2 * kUp; ++way) {
+      const int axis = way / 2;
+      const int side = way % 2;
+      if (masses.leaves(axis, side))
+        plane.half[facesOf(tracer, axis) + side * strideOf(axis)] = around.values[axis][side];
     }
-    return given;
+    return around;
+  }
+
+  /// By the cell below, through its faces within its own plane.
+  BRISANT_INLINE static Real lostAcross(const Plane& plane, int tracer, Real fraction, const Masses& masses) {
+    return advection::Around<Real, kUp>::sum([&](int axis, int side) {
+      return advection::lostThrough(plane.other_half[facesOf(tracer, axis) + side * strideOf(axis)],
+                                    masses.outward(axis, side), fraction);
+    });
   }
 
   Carry<Real> carry_;
-  int batches_;
+  const Real* old_tracers_[Batch];
+  Real* new_tracers_[Batch];
+  int count_;
+  std::array<const Real*, kArrays> arrays_{};  // each shifted to the plane that a turn needs
   Int3 tiles_;
   int depth_ = 0;
   runtime::LocalMemory<Real, kLocalValues> local_;

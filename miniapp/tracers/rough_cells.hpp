@@ -22,13 +22,13 @@ struct RedoRoughCell {
     const Real before = densityOf(at);
     if (!advection::Flow<Real, Axes>(masses, reciprocal(before)).is_rough) return;
 
-    const Real after = carry.to_working * carry.new_density[at];
-    const Real outflow = masses.outflow();
+    const Real after = carry.inWorkingUnits(carry.new_density[at]);
+    const Real outflow = Real(0.5) * masses.twiceOutflow();
     const bool is_floored = before <= masses.netOutflow();
     if (outflow > before && !is_floored) {
       const Real wish = larger(outflow / before, (outflow - masses.netOutflow()) / after);
-      runtime::gridAtomicAdd(carry.wishes[wish < kMostSubsteps ? static_cast<int>(wish) + 1 : kMostSubsteps],
-                             1);
+      runtime::gridAtomicAdd(
+          carry.tally->wishes[wish < kMostSubsteps ? static_cast<int>(wish) + 1 : kMostSubsteps], 1);
     }
     for (int tracer = 0; tracer < carry.tracers; ++tracer) {
       const Real* const old = carry.old_tracers + tracer * carry.tracer_stride;
@@ -40,24 +40,16 @@ struct RedoRoughCell {
   }
 
  private:
-  BRISANT_INLINE static int sweepAxisOf(int axis) { return axis == Axes - 1 ? 2 : axis; }
   BRISANT_INLINE CellIndex beside(CellIndex at, int axis, int side) const {
-    return side == 0 ? at - carry.strideOf(sweepAxisOf(axis)) : at + carry.strideOf(sweepAxisOf(axis));
+    const CellIndex stride = carry.template strideOf<Axes>(axis);
+    return side == 0 ? at - stride : at + stride;
   }
-  BRISANT_INLINE Real densityOf(CellIndex at) const { return carry.to_working * carry.old_density[at]; }
+  BRISANT_INLINE Real densityOf(CellIndex at) const { return carry.inWorkingUnits(carry.old_density[at]); }
   BRISANT_INLINE Real fractionOf(const Real* old, CellIndex at) const {
-    return advection::fractionOf(carry.to_working * old[at], densityOf(at), reciprocal(densityOf(at)));
+    return advection::fractionOf(carry.inWorkingUnits(old[at]), densityOf(at), reciprocal(densityOf(at)));
   }
-
   BRISANT_INLINE Masses massesOf(CellIndex at) const {
-    Masses masses;
-    BRISANT_UNROLL
-    for (int axis = 0; axis < Axes; ++axis) {
-      const int along = sweepAxisOf(axis);
-      masses.values[axis][0] = carry.courant[along] * carry.fluxes[along][at];
-      masses.values[axis][1] = carry.courant[along] * carry.fluxes[along][beside(at, axis, 1)];
-    }
-    return masses;
+    return carry.massesOf(carry.template fluxesAround<Axes>(at));
   }
 
   BRISANT_INLINE Around facesOf(const Real* old, CellIndex at) const {
@@ -72,7 +64,7 @@ struct RedoRoughCell {
   /// The tracer's new density, in the step's units.
   BRISANT_INLINE Real massLeft(const Real* old, CellIndex at, const Masses& masses) const {
     const Around own = facesOf(old, at);
-    return carry.to_working * old[at] - Around::sum([&](int axis, int side) {
+    return carry.inWorkingUnits(old[at]) - Around::sum([&](int axis, int side) {
              const Real face = masses.leaves(axis, side)
                                    ? own.values[axis][side]
                                    : facesOf(old, beside(at, axis, side)).values[axis][1 - side];
@@ -88,10 +80,12 @@ struct RedoRoughCell {
     };
     Real least = 1;
     Real greatest = 0;
-    for (int ways = 0; ways < kWays * kWays; ++ways) {
-      const Real other = fractionOf(old, moved(moved(at, ways % kWays), ways / kWays));
-      least = other < least ? other : least;
-      greatest = other > greatest ? other : greatest;
+    for (int first = 0; first < kWays; ++first) {
+      for (int second = first; second < kWays; ++second) {
+        const Real other = fractionOf(old, moved(moved(at, first), second));
+        least = other < least ? other : least;
+        greatest = other > greatest ? other : greatest;
+      }
     }
     return fraction < least ? least : (fraction > greatest ? greatest : fraction);
   }

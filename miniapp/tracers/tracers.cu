@@ -15,6 +15,18 @@ Field fieldOf(const Config& config, const Domain& domain, int components) {
   return makeZeroedField(domain, components, config.memory.fields, config.hydro.precision);
 }
 
+/// Like the gas's step, the kernel reads the cells that ghost cells would copy, unless inlets are painted
+/// over those. Past a boundary that is not periodic, the fluxes are the ghost cells' zeros.
+BlockEnds followedEnds(const Domain& domain, const SweepFrame& frame, const HaloPlan& halo, bool follows,
+                       bool of_fluxes) {
+  HaloShape shape{};
+  for (int axis = 0; axis < 3; ++axis) {
+    const bool wraps = domain.mesh.boundaries[axis][0] == Boundary::Periodic;
+    shape.follows_ends[axis] = follows && domain.mesh.active(axis) && (wraps || !of_fluxes);
+  }
+  return endsOf(frame, shape, halo);
+}
+
 template <class Real>
 struct PaintInletFractions {
   Nozzle nozzle;
@@ -49,19 +61,21 @@ struct DensityPartWay {
 };
 
 template <class Kernel, class Real>
-void launchKernel(runtime::RunCommand& command, const Carry<Real>& carry) {
-  const Kernel kernel(command, carry);
+void launchBatch(const runtime::RunQueue& queue, const Carry<Real>& carry, int first) {
+  runtime::RunCommand command(queue, "carry tracers");
+  const Kernel kernel(command, carry, first);
   runtime::launchPhases<runtime::LaunchBounds<Kernel::kThreads>>(command, {kernel.groups(), Kernel::kThreads},
                                                                  kernel);
 }
 
 template <class Real, bool HasY>
 void launchCarry(const runtime::RunQueue& queue, const Carry<Real>& carry) {
-  using Batched = CarryKernel<Real, HasY, 4>;
-  runtime::RunCommand command(queue, "carry tracers");
-  if (carry.tracers > 1 && command.hasRoomFor(Batched::kLocalValues * sizeof(Real)))
-    return launchKernel<Batched>(command, carry);
-  launchKernel<CarryKernel<Real, HasY, 1>>(command, carry);
+  constexpr int kBatch = 4;
+  using Batched = CarryKernel<Real, HasY, kBatch>;
+  const bool can_batch = runtime::RunCommand(queue).hasRoomFor(Batched::kLocalValues * sizeof(Real));
+  int first = 0;
+  for (; can_batch && first + 1 < carry.tracers; first += kBatch) launchBatch<Batched>(queue, carry, first);
+  for (; first < carry.tracers; ++first) launchBatch<CarryKernel<Real, HasY, 1>>(queue, carry, first);
 }
 
 template <class Real, int Axes>
@@ -88,7 +102,9 @@ Tracers::Tracers(const Config& config, const Domain& domain, const SweepFrame& f
           halo, timers, domain.queue),
       flux_halo_(domain, planFluxHalo(domain, frame, config.hydro.precision, halo.self_messages), halo,
                  timers, domain.queue),
-      wishes_(domain.queue, kMostSubsteps + 1) {}
+      ends_(followedEnds(domain, frame, density_halo_.plan(), inlets_.empty(), false)),
+      flux_ends_(followedEnds(domain, frame, density_halo_.plan(), inlets_.empty(), true)),
+      tally_(domain.queue, 1) {}
 
 void Tracers::advance(const GasStep& step) {
   withNumberType(densities_.precision(), [&]<class Real>(Real) { advanceIn<Real>(step); });
@@ -98,7 +114,7 @@ template <class Real>
 void Tracers::advanceIn(const GasStep& step) {
   Real* const before = step.before.component<Real>(kDensity);
   Real* const after = step.after.component<Real>(kDensity);
-  flux_halo_.fill(mass_fluxes_);
+  flux_halo_.exchange(mass_fluxes_.buffer().data());
   const int substeps = agreeOnSubsteps(carry(step, 1, before, after));
   if (substeps == 1) return std::swap(densities_, spare_);
 
@@ -120,16 +136,17 @@ void Tracers::advanceIn(const GasStep& step) {
 
 template <class Real>
 int Tracers::carry(const GasStep& step, int substeps, Real* old_density, const Real* new_density) const {
-  // The gas's own ghost cells may be unfilled or marked. With these, a boundary copies the fraction.
-  density_halo_.fill(old_density);
-  tracer_halo_.fill(densities_);
-  const auto timer = timers_.time(Phase::Kernel);
-  paintInlets(old_density, step.time);
+  // The gas's own ghost cells may be unfilled or marked.
+  density_halo_.exchange(old_density);
+  tracer_halo_.exchange(densities_.buffer().data());
+  if (!inlets_.empty()) fillLocally(old_density, step.time);
 
   const BasicSweepFrame<Real> working = frame_.in<Real>(step.units);
   const Carry<Real> task{
       .layout = frame_,
       .size = frame_.size,
+      .ends = ends_,
+      .flux_ends = flux_ends_,
       .fluxes = {mass_fluxes_.component<Real>(0), mass_fluxes_.component<Real>(1),
                  mass_fluxes_.component<Real>(2)},
       .courant = working.signal_rate.inverse_spacing.times(working.duration(step.dt) / Real(substeps)),
@@ -140,16 +157,29 @@ int Tracers::carry(const GasStep& step, int substeps, Real* old_density, const R
       .new_tracers = spare_.component<Real>(0),
       .tracers = densities_.components(),
       .tracer_stride = domain_.layout.component_stride,
-      .wishes = wishes_.data()};
-  wishes_.fill(0);
-  (frame_.hasY() ? launchCarry<Real, true> : launchCarry<Real, false>)(domain_.queue, task);
-  if (wishes_.toHost().front() == 0) return 1;
+      .tally = tally_.data()};
+  const auto tallyOf = [&](auto* launch) {
+    const auto timer = timers_.time(Phase::Kernel);
+    launch(domain_.queue, task);
+    return tally_.toHost().front();
+  };
+  domain_.queue.zero(tally_.data(), sizeof(Tally));
+  if (tallyOf(frame_.hasY() ? launchCarry<Real, true> : launchCarry<Real, false>).rough_cells == 0) return 1;
 
-  (frame_.hasY() ? redoRoughCells<Real, 3> : redoRoughCells<Real, 2>)(domain_.queue, task);
-  const std::vector<std::int64_t> wishes = wishes_.toHost();
+  if (inlets_.empty()) fillLocally(old_density, step.time);  // the redo reads ghost cells
+  const Tally tally = tallyOf(frame_.hasY() ? redoRoughCells<Real, 3> : redoRoughCells<Real, 2>);
   int most = kMostSubsteps;
-  while (most > 1 && wishes[most] == 0) --most;
+  while (most > 1 && tally.wishes[most] == 0) --most;
   return most;
+}
+
+template <class Real>
+void Tracers::fillLocally(Real* density, double time) const {
+  flux_halo_.fillLocally(mass_fluxes_);
+  density_halo_.fillLocally(density);
+  tracer_halo_.fillLocally(densities_);
+  const auto timer = timers_.time(Phase::Kernel);
+  paintInlets(density, time);
 }
 
 template <class Real>

@@ -1,8 +1,9 @@
 #pragma once
 
+#include "hydro/row_ends.hpp"
 #include "input/config.hpp"
 #include "mesh/halo_exchange.hpp"
-#include "state/sweep_frame.hpp"
+#include "tracers/tally.hpp"
 
 namespace brisant {
 
@@ -42,6 +43,8 @@ class Tracers {
   template <class Real>
   int carry(const GasStep& step, int substeps, Real* old_density, const Real* new_density) const;
   template <class Real>
+  void fillLocally(Real* density, double time) const;
+  template <class Real>
   void paintInlets(const Real* density, double time) const;
   int agreeOnSubsteps(int mine) const;
 
@@ -55,7 +58,9 @@ class Tracers {
   HaloExchange density_halo_;
   HaloExchange tracer_halo_;
   HaloExchange flux_halo_;
-  runtime::Buffer<std::int64_t> wishes_;
+  BlockEnds ends_;
+  BlockEnds flux_ends_;
+  runtime::Buffer<Tally> tally_;
 };
 
 }  // namespace brisant

@@ -120,8 +120,33 @@ def test_kernels_and_splits_give_the_same_bits_and_the_gas_its_own(cells, choice
         assert digests() == digests("plain"), way
 
 
+@pytest.mark.parametrize(
+    ("choices", "digest"),
+    [
+        (["tracers.names=['dye']", "mesh.cells=[61,45,29]"], "c6b658b691f6b25f65a853011a903464"),
+        (
+            ["tracers.names=['a','dye']", "boundary.x=periodic", "boundary.y=periodic", "boundary.z=outflow"],
+            "e686a594729f8d1c3a50c67aa2e938ba",
+        ),
+        (
+            ["tracers.names=['a','b','c','d','dye']", "hydro.precision=single", "hydro.scheme=robust"],
+            "8ea9ad4df3b9a9c19bece214a667aec5",
+        ),
+        (
+            ["tracers.names=['dye']", "mesh.cells=[270,9,1]", "gravity.acceleration=[0,-1,0]"],
+            "d1d439b4133810be1a074e28ff93df81",
+        ),
+    ],
+)
+def test_tracers_keep_the_bits_of_release_1_2(choices, digest):
+    """Each digest is the `tracer_digest` that the release's `run` reported."""
+    Path("input.toml").write_text(BLAST + "tracers = {dye = 1}\n")
+    go(*sets(*choices))
+    assert report()["tracer_digest"] == digest
+
+
 def test_the_tiled_kernel_keeps_the_signs_of_the_gas_s_zeros():
-    """It takes its instance with gravity for tracers. Walls mirror the zeros of gas at rest."""
+    """On the CPU it takes its instance with gravity for tracers. Walls mirror the zeros of gas at rest."""
     Path("input.toml").write_text(BLAST.replace("velocity = [0.1, -0.2, 0.3]\n", ""))
     go(*sets("time.max_steps=4", "hydro.scheme=robust"), output="bare")
     go(*sets("time.max_steps=4", "hydro.scheme=robust", "hydro.kernel=tiled", "tracers.names=['dye']"))
