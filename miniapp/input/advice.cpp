@@ -1,6 +1,7 @@
 #include "input/advice.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "support/console.hpp"
 
@@ -45,12 +46,19 @@ void warnOfIdleGravityKeys(const Config& config) {
   if (config.initial.balance) advise(config, "initial.balance", idle);
 }
 
+/// Whether gas enters through part of a boundary, faster than its own sound.
+bool isJet(const Inlet& inlet, double gamma) {
+  const Region& gas = inlet.region;
+  const double inwards = (sideOf(inlet.face) == 0 ? 1 : -1) * gas.velocity[axisOf(inlet.face)];
+  return gas.shape != Shape::All && inwards > std::sqrt(gamma * gas.pressure / gas.density);
+}
+
 }  // namespace
 
 void warnOfPoorChoices(const Config& config) {
-  const bool has_inlet =
-      std::ranges::any_of(config.hydro.inlets, [](const Inlet& inlet) { return inlet.key != "inflow"; });
-  if (has_inlet && config.hydro.scheme == HydroScheme::Hybrid) {
+  const bool has_jet = std::ranges::any_of(config.hydro.inlets,
+                                           [&](const Inlet& inlet) { return isJet(inlet, config.gamma); });
+  if (has_jet && config.hydro.scheme == HydroScheme::Hybrid) {
     advise(config, "hydro.scheme",
            R"("hybrid" can take the edge of an inlet's jet for a shock, and heat it; "robust" does not)");
   }

@@ -101,7 +101,12 @@ void Simulation::resume(const Progress& progress) {
   state_.prefetch(runtime::MemorySide::Device);
   if (tracers_) tracers_->densities().prefetch(runtime::MemorySide::Device);
   const bool starts_in_single = state_.precision() == Precision::Single && !progress_.units;
-  if (starts_in_single) progress_.units = chooseUnits(config_, rangeOf(domain_, state_, frame_.gas));
+  if (starts_in_single) {
+    const StateRange range = rangeOf(domain_, state_, frame_.gas);
+    progress_.units = chooseUnits(config_, range);
+    if (const std::string warning = nearFloorWarning(range); !warning.empty() && domain_.ranks.isRoot())
+      warn(warning);
+  }
   const auto repair =
       starts_in_single && config_.hydro.isSymmetric() ? applyFloorsSymmetrically : applyFloorsToState;
   reduceOverRanks(repair(domain_, frame_, state_, units()), {});

@@ -106,6 +106,19 @@ Units chooseUnits(const Config& config, StateRange range) {
           .length = mesh.dimensions() == 0 ? 0 : std::ilogb(finest)};
 }
 
+std::string nearFloorWarning(const StateRange& range) {
+  constexpr double kFloor = 2.0 * Float::min();
+  constexpr double kLeastFall = 1e6;
+  const bool is_density = range.min_density <= range.min_energy;
+  const double least = is_density ? range.min_density : range.min_energy;
+  if (least >= kLeastFall * kFloor) return "";
+  return fmt::format(
+      "the least initial {} is {:.3g}, and single precision floors it at about {:.0e}; if the gas may thin "
+      "out "
+      "that far, use other units, or {}",
+      is_density ? "density" : "energy", least, kFloor, kUseDouble);
+}
+
 void requireInputFitsFloats(const Config& config) {
   if (config.hydro.precision != Precision::Single) return;
   StateRange range{std::numeric_limits<double>::infinity(), 0, std::numeric_limits<double>::infinity(), 0, 1};

@@ -12,6 +12,10 @@ namespace brisant {
 /// Failure if floats cannot hold them.
 Units chooseUnits(const Config& config, StateRange range);
 
+/// A warning if the state is so near the least float that gas cannot thin out far before it is floored; else
+/// empty.
+std::string nearFloorWarning(const StateRange& range);
+
 /// Throws as chooseUnits would, for the inlets and for the regions that give a pressure. It paints no state.
 void requireInputFitsFloats(const Config& config);
 

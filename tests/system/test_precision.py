@@ -108,6 +108,12 @@ def test_any_sensible_units_work(density, velocity, length):
     assert_close(arrays(), arrays("double"))
 
 
+def test_units_that_leave_little_room_above_the_floor_are_warned_of():
+    write_tube(1e-35)
+    [warning] = run(*SINGLE).done().messages("warning")
+    assert "floors it at about 2e-38" in warning
+
+
 @pytest.mark.parametrize(
     ("tube", "cause"),
     [

@@ -198,6 +198,7 @@ def test_a_cylinder_between_two_layers_of_cells_gets_a_warning():
 
 
 INLET = 'inlet = [{wall = "x_upper", shape = "all", density = 1, pressure = 1}]'
+NOZZLE = INLET.replace('"all"', '"sphere", center = [1, 0.5, 0.5], radius = 0.3, velocity = [-2, 0, 0]')
 
 
 @pytest.mark.parametrize(
@@ -208,8 +209,10 @@ INLET = 'inlet = [{wall = "x_upper", shape = "all", density = 1, pressure = 1}]'
         (["gravity.acceleration = [0, -1, 0]"], None),
         (["gravity.acceleration = [0, -1, 0]", 'boundary.y = "hydrostatic"'], "y_lower lies under the gas"),
         (["gravity.acceleration = [-1, 0, 0]", INLET], None),
-        (['hydro.scheme = "hybrid"', INLET], '"robust" does not'),
-        (['hydro.scheme = "robust"', INLET], None),
+        (['hydro.scheme = "hybrid"', NOZZLE], '"robust" does not'),
+        (['hydro.scheme = "hybrid"', NOZZLE.replace("-2", "-1")], None),
+        (['hydro.scheme = "hybrid"', INLET], None),
+        (['hydro.scheme = "robust"', NOZZLE], None),
         ([INLET.replace("}]", "}, " + INLET.partition("[")[2])], "inlet[0]: is left with no face at x_upper"),
         (["gravity.balanced = true"], "gravity.balanced: has no effect"),
         (['gravity.work = "momentum"'], "gravity.work: has no effect"),

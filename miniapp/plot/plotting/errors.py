@@ -13,5 +13,7 @@ class PlotError(Exception):
 def reading(path: Path, kind: str) -> Iterator[None]:
     try:
         yield
+    except KeyError as error:
+        raise PlotError(f"cannot read {path} as {kind}: it lacks {error}") from error
     except (OSError, LookupError, TypeError, ValueError) as error:
         raise PlotError(f"cannot read {path} as {kind}: {error}") from error
