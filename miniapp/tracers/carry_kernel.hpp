@@ -23,8 +23,8 @@ class CarryKernel {
   static constexpr int kAxes = HasY ? 3 : 2;
   static constexpr int kUp = kAxes - 1;
   static constexpr int kPitch = HasY ? runtime::kWarpSize : 256;
-  static constexpr int kRows =
-      HasY ? (Batch == 1 ? 24 : 16) + (kIsSingle<Real> ? 8 : 0) : 1;  // fills the registers
+  /// As many as the registers allow.
+  static constexpr int kRows = HasY ? (Batch == 1 ? 24 : 16) + (kIsSingle<Real> ? 8 : 0) : 1;
   static constexpr int kWidth = kPitch - 2 * kGhostLayers;
   static constexpr int kHeight = HasY ? kRows - 2 * kGhostLayers : 1;
   /// A lone tracer's turn is too short to hide a load from memory. So each row asks the cache for its lines
@@ -53,8 +53,8 @@ class CarryKernel {
       new_tracers_[tracer] = carry.new_tracers + start;
     }
     const CellIndex up = carry.layout.stride_z;
-    arrays_ = {carry.fluxes[0],        carry.fluxes[1],        carry.fluxes[2] + up,
-               carry.new_density - up, carry.old_density + up, old_tracers_[0] + up};
+    arrays_ = {carry.fluxes[0] + up, carry.fluxes[1] + up,        carry.fluxes[2] + up + up,
+               carry.new_density,    carry.old_density + up + up, old_tracers_[0] + up + up};
     // Deep tiles repeat less of their neighbours' work, and shallow ones fill the device.
     constexpr int kEnoughGroups = 1500;
     depth_ = static_cast<int>(std::clamp<std::int64_t>(groups() * carry.size[2] / kEnoughGroups, 12, 96));
@@ -127,19 +127,23 @@ class CarryKernel {
     return tile;
   }
 
+  BRISANT_INLINE static int marginOf(int place, int size) { return place < 0 ? -place : place + 1 - size; }
+
+  /// What a lane of row j prefetches in the first turn. The outermost rows read only the last two arrays.
+  BRISANT_INLINE const Real* firstLine(const Box& tile, int lane, int j) const {
+    const int array = lane / kLinesInRow;
+    if (array >= kArrays || marginOf(j, tile.size[1]) > (array < kArrays - 2 ? 1 : kGhostLayers))
+      return nullptr;
+    const int i =
+        lane % kLinesInRow * (tile.size[0] + 2 * kGhostLayers - 1) / (kLinesInRow - 1) - kGhostLayers;
+    return arrays_[array] + carry_.layout.index(tile.first[0] + i, tile.first[1] + j, tile.first[2]);
+  }
+
   BRISANT_INLINE void enter(const Box& tile, const Plane& plane, int thread, Column& column) const {
-    const auto marginOf = [](int place, int size) { return place < 0 ? -place : place + 1 - size; };
     const int i = thread % kPitch - kGhostLayers;
     const int j = HasY ? thread / kPitch - kGhostLayers : 0;
     column.margin = std::max(marginOf(i, tile.size[0]), marginOf(j, tile.size[1]));
-    if constexpr (kPrefetches) {
-      const int array = thread % kPitch / kLinesInRow;
-      const int x = thread % kPitch % kLinesInRow * (tile.size[0] + 2 * kGhostLayers - 1) / (kLinesInRow - 1);
-      if (array < kArrays && marginOf(j, tile.size[1]) <= (array < kArrays - 2 ? 1 : kGhostLayers)) {
-        column.line = arrays_[array] +
-                      carry_.layout.index(tile.first[0] - kGhostLayers + x, tile.first[1] + j, plane.k + 2);
-      }
-    }
+    if constexpr (kPrefetches) column.line = firstLine(tile, thread % kPitch, j);
     if (column.margin > kGhostLayers) return;
 
     const auto baseIn = [&](const BlockEnds& ends) {
@@ -277,7 +281,7 @@ class CarryKernel {
   const Real* old_tracers_[Batch];
   Real* new_tracers_[Batch];
   int count_;
-  std::array<const Real*, kArrays> arrays_{};  // each shifted to the plane that a turn needs
+  std::array<const Real*, kArrays> arrays_{};  // each shifted to the plane that the turn after next needs
   Int3 tiles_;
   int depth_ = 0;
   runtime::LocalMemory<Real, kLocalValues> local_;

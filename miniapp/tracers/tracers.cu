@@ -179,11 +179,6 @@ void Tracers::fillLocally(Real* density, double time) const {
   density_halo_.fillLocally(density);
   tracer_halo_.fillLocally(densities_);
   const auto timer = timers_.time(Phase::Kernel);
-  paintInlets(density, time);
-}
-
-template <class Real>
-void Tracers::paintInlets(const Real* density, double time) const {
   for (const Inlet& inlet : inlets_) {
     if (!domain_.mesh.touches(domain_.block, axisOf(inlet.face), sideOf(inlet.face))) continue;
     runtime::forEach(

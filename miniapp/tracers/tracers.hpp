@@ -42,10 +42,9 @@ class Tracers {
   /// From densities_ into spare_, by one of so many substeps. Blocks, and returns how many the block needs.
   template <class Real>
   int carry(const GasStep& step, int substeps, Real* old_density, const Real* new_density) const;
+  /// The ghost cells that need no message, with the inlets painted over them.
   template <class Real>
   void fillLocally(Real* density, double time) const;
-  template <class Real>
-  void paintInlets(const Real* density, double time) const;
   int agreeOnSubsteps(int mine) const;
 
   const Domain& domain_;
