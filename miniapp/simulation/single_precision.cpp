@@ -114,8 +114,7 @@ std::string nearFloorWarning(const StateRange& range) {
   if (least >= kLeastFall * kFloor) return "";
   return fmt::format(
       "the least initial {} is {:.3g}, and single precision floors it at about {:.0e}; if the gas may thin "
-      "out "
-      "that far, use other units, or {}",
+      "out that far, use other units, or {}",
       is_density ? "density" : "energy", least, kFloor, kUseDouble);
 }
 

@@ -6,17 +6,12 @@
 // H200. At 384^3 on an H200, though, the two passes take 6% less.
 #pragma once
 
+#include <brisant/launch/prefetch.hpp>
+
 #include "conduction/cg_passes.hpp"
 #include "conduction/gpu/tile_sweep.hpp"
 
 namespace brisant::conduction {
-
-/// The device's second-level cache. It takes no register, and nothing waits for it.
-BRISANT_INLINE void bringToCache([[maybe_unused]] const double* value) {
-#ifdef __CUDA_ARCH__
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(value));
-#endif
-}
 
 template <bool HasY>
 struct FusedCg {
@@ -91,10 +86,10 @@ struct FusedCg {
   /// A stage waits for the slowest of its loads, which would take longer than its arithmetic if they went to
   /// memory.
   BRISANT_INLINE void prefetch(CellIndex at) const {
-    bringToCache(pass.last.z + at);
-    bringToCache(pass.last.p + at);
-    bringToCache(pass.mass.density + at);
-    if (pass.temperature != nullptr) bringToCache(pass.temperature + at);
+    runtime::prefetchLine(pass.last.z + at);
+    runtime::prefetchLine(pass.last.p + at);
+    runtime::prefetchLine(pass.mass.density + at);
+    if (pass.temperature != nullptr) runtime::prefetchLine(pass.temperature + at);
   }
 
   BRISANT_INLINE Column startColumn(const Int3& corner, TilePoint point) const {
