@@ -198,9 +198,10 @@ def test_a_run_waits_for_the_lock_of_a_node_that_may_be_dead():
 
 @pytest.mark.parametrize("moved", [True, False], ids=["moved", "removed"])
 def test_a_run_never_writes_into_another_that_took_its_folders_name(moved):
-    flags = sets("output.history_steps=1000000")
+    flags = sets("output.history_steps=100")
     with start(*ENDLESS, *flags, ranks=2) as first:
-        first.wait_until(lambda: Path("out/history.csv").exists() and history())
+        # The first row is there before the run has opened all its files.
+        first.wait_until(lambda: Path("out/history.csv").exists() and len(history()) > 1)
         if moved:
             Path("out").rename("kept")
         else:
